@@ -23,3 +23,11 @@ export type VaultSettings =
       mount: string;
       namespace?: string;
     };
+
+export type AgeSettings = Extract<VaultSettings, { type: 'age' }>;
+export type HashicorpSettings = Extract<VaultSettings, { type: 'hashicorp' }>;
+
+export interface VaultOptions {
+  /** Defaults to `process.env`. */
+  env?: NodeJS.ProcessEnv;
+}

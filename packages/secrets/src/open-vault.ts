@@ -1,0 +1,23 @@
+import { AgeVault } from './age/vault.js';
+import { K0swayError } from './error.js';
+import { HashicorpVault } from './hashicorp/vault.js';
+import type { Vault, VaultOptions, VaultSettings } from './vault.js';
+
+/** Touches no file and no server until the vault is used. */
+export function openVault(settings: VaultSettings, { env = process.env }: VaultOptions = {}): Vault {
+  return settings.type === 'age' ? new AgeVault(settings, env) : new HashicorpVault(settings, env);
+}
+
+/** Encrypts an age vault anew for the caller and `settings.recipients` alone, and returns them all. */
+export async function rekeyVault(
+  settings: VaultSettings,
+  { env = process.env }: VaultOptions = {},
+): Promise<string[]> {
+  if (settings.type !== 'age') {
+    throw new K0swayError('vault-not-age', 'Only an age vault has recipients.', {
+      kind: 'usage',
+      hint: "Change who can read a HashiCorp Vault with the server's policies.",
+    });
+  }
+  return new AgeVault(settings, env).rekey();
+}
