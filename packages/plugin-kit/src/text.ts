@@ -1,0 +1,60 @@
+export type Tone = 'bold' | 'dim' | 'green' | 'yellow' | 'red' | 'cyan';
+
+/** Colour is data until the text has been redacted and made printable. */
+export type Span = string | { text: string; tone: Tone };
+export type Line = Span | readonly Span[];
+
+export interface Table {
+  head: readonly string[];
+  rows: readonly (readonly Span[])[];
+}
+
+/** What views return and `Output` prints. */
+export type Block = Line | Table;
+
+export function toned(tone: Tone, text: string): Span {
+  return { text, tone };
+}
+
+export function textOf(span: Span): string {
+  return typeof span === 'string' ? span : span.text;
+}
+
+export function mapText(span: Span, change: (text: string) => string): Span {
+  return typeof span === 'string' ? change(span) : { ...span, text: change(span.text) };
+}
+
+export function spansOf(line: Line): readonly Span[] {
+  return [line].flat();
+}
+
+export function isTable(block: Block): block is Table {
+  return typeof block === 'object' && 'rows' in block;
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, (space) => (/[\n\t]/.test(space) ? ' ' : space));
+}
+
+export function indent(text: string, columns: number): string {
+  return text.replace(/^(?=.)/gm, ' '.repeat(columns));
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Aligns the columns, with no borders, so that `awk` and `grep` work on them. */
+export function layOut({ head, rows }: Table): Line[] {
+  const all = [head.map((title) => toned('bold', title.toUpperCase())), ...rows];
+  const widths = head.map((_, column) =>
+    all.reduce((widest, row) => Math.max(widest, textOf(row[column] ?? '').length), 0),
+  );
+  return all.map((row) =>
+    row
+      .slice(0, row.findLastIndex((cell) => textOf(cell) !== '') + 1)
+      .map((cell, column, cells) =>
+        column === cells.length - 1 ? cell : mapText(cell, (text) => text.padEnd((widths[column] ?? 0) + 2)),
+      ),
+  );
+}
