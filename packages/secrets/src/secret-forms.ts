@@ -3,7 +3,7 @@ export const SHORTEST_SECRET = 4;
 const SHORTEST_BASE64 = 6;
 
 const SHORT_WORD_OR_NUMBER = /^([a-z]{1,5}|\d{1,5})$/i;
-const PUNCTUATION = /^[\s\p{P}\p{S}]{1,5}$|^(.)\1*$(?<![\p{L}\p{N}])/u;
+const RULED_LINE = /^([-=*#_])\1*$/;
 /** Lines of a secret document that any other document of its kind has too. */
 const BOILERPLATE =
   /^(-----(BEGIN|END) [A-Z0-9 ]+-----|(apiVersion|kind): \S+|(- )?[a-zA-Z-]+:( \{\}| \[\])?)$/;
@@ -21,7 +21,7 @@ export function formsOf(secret: string): string[] {
 }
 
 function isTrivial(text: string): boolean {
-  return text.length < SHORTEST_SECRET || SHORT_WORD_OR_NUMBER.test(text) || PUNCTUATION.test(text);
+  return text.length < SHORTEST_SECRET || SHORT_WORD_OR_NUMBER.test(text) || RULED_LINE.test(text);
 }
 
 function escapedForms(text: string): string[] {
@@ -47,10 +47,11 @@ function base64Forms(text: string): string[] {
     .filter((form) => form.length >= SHORTEST_BASE64);
 }
 
-/** As `openssl base64` and `base64` break their lines. */
+/** As `openssl base64` and `base64` break their lines. A short last line is known by the one before it. */
 function wrappedBase64(text: string): string[] {
   const encoded = Buffer.from(text).toString('base64');
   return [/.{1,64}/g, /.{1,76}/g]
-    .flatMap((line) => encoded.match(line) ?? [])
+    .map((line) => encoded.match(line) ?? [])
+    .flatMap((lines) => [...lines, lines.slice(-2).join('\n')])
     .filter((form) => form.length >= SHORTEST_BASE64);
 }
