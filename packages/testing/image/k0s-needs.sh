@@ -1,0 +1,37 @@
+#!/bin/sh
+# Usage: k0s-needs.sh supply SERVICE_FILE | withdraw
+# Gives real k0s what it needs to run pods in a container and offline, for as long as it runs.
+set -eu
+drop_in=/etc/k0s/containerd.d/sandbox.toml
+
+if [ "$1" = withdraw ]; then
+  rm -f "$drop_in"
+  exit
+fi
+
+grep -Eq -- '[ "]worker|--enable-worker|--single' "$2" || exit 0
+
+# A container may not lower its processes' scores.
+mkdir -p "${drop_in%/*}"
+printf 'version = 2\n[plugins."io.containerd.grpc.v1.cri"]\nrestrict_oom_score_adj = true\n' >"$drop_in"
+
+[ ! -e /etc/sandbox/online ] || exit 0
+
+data_dir=$(sed -n 's/.*--data-dir=\([^ "'\'']*\).*/\1/p' "$2")
+images=${data_dir:-/var/lib/k0s}/images
+mkdir -p "$images" /opt/cni/bin /etc/cni/net.d
+cp -pu /usr/lib/sandbox/pod-images.tar "$images/sandbox.tar"
+ln -sf /usr/lib/sandbox/cni/* /opt/cni/bin/
+address=$(cat /etc/sandbox/address)
+cat >/etc/cni/net.d/10-sandbox.conflist <<JSON
+{
+  "cniVersion": "1.0.0",
+  "name": "sandbox",
+  "plugins": [{
+    "type": "bridge",
+    "bridge": "cni0",
+    "isDefaultGateway": true,
+    "ipam": { "type": "host-local", "subnet": "10.244.${address##*.}.0/24", "dataDir": "/run/cni-ipam" }
+  }]
+}
+JSON

@@ -1,0 +1,41 @@
+import { stringify } from 'yaml';
+import { sandboxPaths, type SandboxState } from './state.js';
+
+/** These need images that an offline host does not have. */
+const OFFLINE_FLAG = '--disable-components=coredns,kube-proxy,metrics-server,konnectivity-server';
+const OFFLINE_SPEC = { network: { provider: 'custom' }, images: { default_pull_policy: 'Never' } };
+
+/** The text of the sandbox's k0sway.yaml. With no `binaryPath`, the release is downloaded. */
+export function renderClusterFile(state: SandboxState, version: string, binaryPath?: string): string {
+  const { key, knownHosts } = sandboxPaths(state.dir);
+  const apiPort = state.hosts.find((host) => host.apiPort)?.apiPort;
+  const hosts = state.hosts.map(({ name, role, port }) => ({
+    role,
+    hostname: name,
+    k0sBinaryPath: binaryPath,
+    installFlags: role === 'controller' && !state.online ? [OFFLINE_FLAG] : undefined,
+    ssh: {
+      address: '127.0.0.1',
+      port,
+      user: 'root',
+      keyPath: key,
+      options: { UserKnownHostsFile: knownHosts },
+    },
+  }));
+  const config = {
+    apiVersion: 'k0s.k0sproject.io/v1beta1',
+    kind: 'ClusterConfig',
+    metadata: { name: 'k0s' },
+    spec: { ...(state.online ? {} : OFFLINE_SPEC), telemetry: { enabled: false } },
+  };
+  const options = apiPort && { kubeconfig: { server: `https://127.0.0.1:${apiPort}` } };
+  return stringify(
+    {
+      apiVersion: 'k0sway/v1',
+      kind: 'Cluster',
+      metadata: { name: 'sandbox' },
+      spec: { hosts, k0s: { version, config }, options },
+    },
+    { lineWidth: 0 },
+  );
+}
