@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { main } from '../dist/bundle/main.js';
+
+await main(process.argv.slice(2), import.meta.url);

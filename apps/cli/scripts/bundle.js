@@ -1,0 +1,48 @@
+// Bundles the compiled CLI, since finding and reading hundreds of small modules dominates its start-up.
+import { readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Plugin } from '@oclif/core';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const outdir = join(root, 'dist/bundle');
+const WORKSPACE_MODULE = /\/packages\/([^/]+)\/(dist\/.+\.js)$/;
+
+/** Our packages find their scripts and images beside their modules, so those keep their own URLs. */
+const keepModuleUrls = {
+  name: 'keep-module-urls',
+  setup(bundler) {
+    bundler.onLoad({ filter: WORKSPACE_MODULE }, async ({ path }) => {
+      const [, name, file] = WORKSPACE_MODULE.exec(path);
+      const url = `new URL('${file}', import.meta.resolve('@k0sway/${name}/package.json')).href`;
+      return { contents: (await readFile(path, 'utf8')).replaceAll('import.meta.url', url) };
+    });
+  },
+};
+
+await rm(outdir, { recursive: true, force: true });
+await build({
+  entryPoints: { main: join(root, 'dist/main.js'), commands: join(root, 'dist/commands/index.js') },
+  outdir,
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  // Names stay, for stack traces.
+  minifySyntax: true,
+  minifyWhitespace: true,
+  // Native code, and what oclif loads only to run TypeScript plugins.
+  external: ['esbuild', 'cpu-features', '*.node', 'typescript', 'ts-node', 'tsx'],
+  banner: {
+    js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url), __dirname = import.meta.dirname;",
+  },
+  plugins: [keepModuleUrls],
+  logLevel: 'warning',
+});
+
+// With a manifest, oclif prints help without loading any command.
+const cli = new Plugin({ root, ignoreManifest: true, errorOnManifestCreate: true });
+await cli.load();
+await writeFile(join(root, 'oclif.manifest.json'), JSON.stringify(cli.manifest));

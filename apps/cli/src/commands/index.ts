@@ -1,0 +1,5 @@
+import { Completion } from './completion.js';
+
+export const commands = {
+  completion: Completion,
+};
