@@ -1,9 +1,9 @@
 import { format } from 'node:util';
 import { isK0swayError, K0swayError, messageOf } from '@k0sway/secrets';
 import { Command, type Interfaces } from '@oclif/core';
-import { ask, canAsk } from './confirm.js';
 import { asK0swayError, EXIT_CODES, reportFailure, usageError } from './failure.js';
 import { globalFlags } from './flags.js';
+import { prompt } from './input.js';
 import { listenForInterrupts } from './interruption.js';
 import { Output } from './output.js';
 
@@ -38,10 +38,11 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
   protected override async init(): Promise<void> {
     await super.init();
     const { flags, args, argv } = await this.parse(this.ctor).catch((error: unknown) => {
+      this.parsed = true;
       throw this.#badUsage(error);
     });
     this.flags = flags as FlagsOf<T>;
-    this.args = args as typeof this.args;
+    this.args = args as Interfaces.InferredArgs<T['args']>;
     this.operands = argv as string[];
     this.output.isDebug = Boolean(this.flags.debug);
     this.#stopListening = listenForInterrupts(this.#controller, this.output);
@@ -64,8 +65,9 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
    */
   protected async confirm(question: string, { destructive = false } = {}): Promise<void> {
     if (this.flags.yes) return;
-    if (canAsk(this.output.terminal)) {
-      if (await ask(this.output, question, this.signal)) return;
+    const { stdin, stderr } = this.output.terminal;
+    if (stdin.isTTY && stderr.isTTY) {
+      if (/^\s*y(es)?\s*$/i.test(await prompt(this.output, `${question} [y/N]`, this.signal))) return;
       throw new K0swayError('declined', 'Nothing was changed.', { kind: 'refused' });
     }
     if (!destructive) return;

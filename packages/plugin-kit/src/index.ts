@@ -4,3 +4,6 @@ export { asK0swayError, EXIT_CODES, reportFailure, usageError } from './failure.
 export { configFlag, durationFlag, hostFlag } from './flags.js';
 export { Output, type Screen, type Terminal } from './output.js';
 export { type Block, type Line, plural, type Span, type Table, type Tone, toned } from './text.js';
+export { ClusterCommand } from './cluster-command.js';
+export { prompt, readInput } from './input.js';
+export { type RenderedConfig, renderingView } from './views/rendering.js';
