@@ -51,9 +51,7 @@ export interface K0s {
 
 /** A URL still holds its `%v` and `%p` tokens. */
 export type ImageBundle = { sha256: Digests } & (
-  | { from: 'release' }
-  | { from: 'path'; path: string }
-  | { from: 'url'; url: string }
+  { from: 'release' } | { from: 'path'; path: string } | { from: 'url'; url: string }
 );
 
 export type BinarySource =

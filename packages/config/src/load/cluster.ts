@@ -1,0 +1,79 @@
+import type { VaultSettings } from '@k0sway/secrets';
+import type { Cluster } from '../cluster.js';
+import { clusterSchema } from '../schema/cluster.js';
+import { vaultSchema } from '../schema/vault.js';
+import { checkNode, reportRepeatedKeys } from '../yaml/check.js';
+import { dropAnchorHolders } from '../yaml/documents.js';
+import { itemsOf, nodeAt, textOf, type YamlNode } from '../yaml/node.js';
+import { localPath, soundPart, type Surroundings } from './context.js';
+import { type HostEntry, readHost } from './host.js';
+import { checkHosts, warnAboutHosts } from './host-rules.js';
+import { readK0s } from './k0s.js';
+import { chartsOf, mergeConfigs } from './k0s-config.js';
+import { ObjectReader } from './objects.js';
+import { readOptions } from './options.js';
+import { type SecretOptions, SecretReader } from './secret-reader.js';
+import { readStacks } from './stacks.js';
+
+export interface ClusterDocuments {
+  cluster: YamlNode;
+  configs: readonly YamlNode[];
+  objects: readonly YamlNode[];
+}
+
+/** Looks into every sound part before it gives up, so that one run reports all mistakes. */
+export async function readCluster(
+  documents: ClusterDocuments,
+  surroundings: Surroundings,
+  options: SecretOptions,
+): Promise<Cluster> {
+  const { report, directory } = surroundings;
+  for (const document of [documents.cluster, ...documents.configs]) {
+    dropAnchorHolders(document, Object.keys(clusterSchema.shape));
+    reportRepeatedKeys(document, report);
+  }
+  const file = checkNode(clusterSchema, documents.cluster, report);
+  const spec = nodeAt(documents.cluster, 'spec');
+  const vault = readVault(nodeAt(spec, 'vault'), surroundings);
+  const secrets = new SecretReader(surroundings, vault, options);
+  const context = { ...surroundings, secrets };
+
+  const entries: HostEntry[] = [];
+  for (const node of itemsOf(nodeAt(spec, 'hosts'))) {
+    const entry = await readHost(node, context);
+    if (entry) entries.push(entry);
+  }
+  checkHosts(entries, spec, report);
+
+  const config = documents.configs.reduce(mergeConfigs, nodeAt(spec, 'k0s', 'config'));
+  const k0s = await readK0s(nodeAt(spec, 'k0s'), config, context);
+  const charts = chartsOf(config).flatMap((chart) => textOf(nodeAt(chart, 'name')) ?? []);
+  const objectReader = new ObjectReader(context);
+  const stacks = await readStacks(nodeAt(spec, 'manifests'), charts, objectReader, context);
+  const objects = documents.objects.flatMap((document) => objectReader.read(document));
+  if (!file || !k0s || !vault) throw report.toError();
+
+  warnAboutHosts(entries, k0s, spec, report);
+  for (const document of [spec, config]) secrets.keepUrlCredentials(document);
+  return {
+    name: file.metadata.name,
+    adminUser: file.metadata.user,
+    directory,
+    hosts: entries.map(({ host }) => host),
+    k0s: { ...k0s, dynamicConfig: k0s.dynamicConfig || entries.some((entry) => entry.dynamicConfig) },
+    pools: Object.fromEntries(
+      Object.entries(file.spec.pools ?? {}).map(([name, pool]) => [name, pool ?? {}]),
+    ),
+    stacks,
+    objects,
+    options: readOptions(file.spec.options),
+    vault,
+    secrets: secrets.all,
+  };
+}
+
+function readVault(node: YamlNode, surroundings: Surroundings): VaultSettings | undefined {
+  const fields = soundPart(vaultSchema, node);
+  if (!fields || fields.type === 'hashicorp') return fields;
+  return { type: 'age', path: localPath(fields.path, surroundings), recipients: fields.recipients };
+}

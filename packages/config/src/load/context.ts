@@ -1,0 +1,46 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { z } from 'zod';
+import { displayPath, statOf } from '../yaml/files.js';
+import { isAbsent, valueOf, type YamlNode } from '../yaml/node.js';
+import type { Report } from '../yaml/report.js';
+import type { SecretReader } from './secret-reader.js';
+
+export interface Surroundings {
+  cwd: string;
+  /** The folder of the file that is being read. */
+  directory: string;
+  env: NodeJS.ProcessEnv;
+  report: Report;
+  signal?: AbortSignal;
+}
+
+export interface Context extends Surroundings {
+  secrets: SecretReader;
+}
+
+/** One part of a checked document, unless it has faults: the sound parts can still be looked into. */
+export function soundPart<T>(schema: z.ZodType<T>, node: YamlNode): T | undefined {
+  return schema.safeParse(isAbsent(node) ? {} : valueOf(node)).data;
+}
+
+export function expandHome(path: string, { env }: Surroundings): string {
+  return /^~(?:\/|$)/.test(path) ? join(env.HOME ?? homedir(), path.slice(1)) : path;
+}
+
+export function localPath(path: string, surroundings: Surroundings): string {
+  return resolve(surroundings.directory, expandHome(path, surroundings));
+}
+
+/**
+ * A key or binary: beside the file, else in the working directory, where k0sctl looks.
+ * A missing one is only a warning, since not every command needs it.
+ */
+export async function locate(path: string, node: YamlNode, surroundings: Surroundings): Promise<string> {
+  const beside = localPath(path, surroundings);
+  for (const candidate of [beside, localPath(path, { ...surroundings, directory: surroundings.cwd })]) {
+    if (await statOf(candidate)) return candidate;
+  }
+  surroundings.report.warn(node, `${displayPath(beside, surroundings.cwd)} does not exist`);
+  return beside;
+}

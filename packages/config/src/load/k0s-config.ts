@@ -1,0 +1,80 @@
+import { isSensitive, Sensitive } from '@k0sway/secrets';
+import type { Value, ValueMap } from '../cluster.js';
+import { wrapKnownSecrets } from '../k0s/config.js';
+import { isValueMap, mapLeaves } from '../value.js';
+import {
+  descendants,
+  entriesOf,
+  isAbsent,
+  itemsOf,
+  nodeAt,
+  textOf,
+  valueOf,
+  type YamlNode,
+} from '../yaml/node.js';
+import { writeYaml } from '../yaml/write.js';
+import type { Context } from './context.js';
+import { referenceOf } from './secret-reader.js';
+
+/** Merges maps deeply. Of two values the first wins, and lists are not joined. */
+export function mergeConfigs(first: YamlNode, second: YamlNode): YamlNode {
+  if (isAbsent(first)) return second;
+  if (![first, second].every((node) => node.content instanceof Map && !referenceOf(node))) return first;
+  const content = new Map(entriesOf(first));
+  for (const [key, node] of entriesOf(second)) content.set(key, mergeConfigs(nodeAt(first, key), node));
+  return { ...first, content };
+}
+
+export function chartsOf(config: YamlNode): YamlNode[] {
+  return itemsOf(nodeAt(config, 'spec', 'extensions', 'helm', 'charts'));
+}
+
+/** k0s's ClusterConfig with its secrets resolved and wrapped, and each chart's values as text. */
+export async function readK0sConfig(root: YamlNode, context: Context): Promise<ValueMap | undefined> {
+  const { secrets } = context;
+  checkShape(root, context);
+  const replacements = new Map<YamlNode, Value>();
+  const replace = (node: YamlNode): Value | undefined => replacements.get(node);
+  for (const node of descendants(root)) {
+    if (node.secret || referenceOf(node))
+      replacements.set(node, (await secrets.read(node)) ?? new Sensitive(''));
+  }
+  for (const values of chartsOf(root).map((chart) => nodeAt(chart, 'values'))) {
+    if (!(values.content instanceof Map) || replacements.has(values)) continue;
+    const text = writeYaml(valueOf(values, replace));
+    const secret = [...descendants(values)].some((node) => replacements.has(node));
+    replacements.set(values, secret ? new Sensitive(text) : text);
+  }
+  const value = valueOf(root, replace);
+  if (!isValueMap(value)) return undefined;
+  const config = mapLeaves(wrapKnownSecrets(value), (leaf, path) => {
+    // Of a chart's values only the secret leaves are listed: the rest is ordinary text.
+    if (isSensitive(leaf) && !path.endsWith('.values')) secrets.keep(leaf.reveal());
+    return leaf ?? undefined;
+  });
+  return Object.keys(config).length > 0 ? config : undefined;
+}
+
+/** Checks only what k0sway itself builds on. The rest is for k0s to judge, on the host. */
+function checkShape(root: YamlNode, { report }: Context): void {
+  for (const path of [['spec'], ['spec', 'api'], ['spec', 'storage'], ['spec', 'storage', 'etcd']]) {
+    const node = nodeAt(root, ...path);
+    if (!isAbsent(node) && !(node.content instanceof Map))
+      report.error(node, `"${path.at(-1)}" must be a map`);
+  }
+  for (const path of [
+    ['api', 'sans'],
+    ['extensions', 'helm', 'charts'],
+  ]) {
+    const node = nodeAt(root, 'spec', ...path);
+    if (!isAbsent(node) && !Array.isArray(node.content))
+      report.error(node, `"${path.at(-1)}" must be a list`);
+  }
+  const names = new Set<string>();
+  for (const node of chartsOf(root).map((chart) => nodeAt(chart, 'name'))) {
+    const name = textOf(node);
+    if (!name) report.error(node, 'a chart needs a name');
+    else if (names.has(name)) report.error(node, `chart "${name}" is listed twice`);
+    else names.add(name);
+  }
+}

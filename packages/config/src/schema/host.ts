@@ -1,0 +1,60 @@
+import { isIP } from 'node:net';
+import { z } from 'zod';
+import { connectionFields } from './connection.js';
+import {
+  environmentName,
+  httpUrl,
+  line,
+  maxUnavailable,
+  oneOrList,
+  reference,
+  remotePath,
+  word,
+} from './fields.js';
+import { fileSchema } from './files.js';
+
+const text = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
+const ipAddress = z.string().refine((address) => isIP(address) !== 0, 'must be an IP address');
+
+export const hostSchema = z.strictObject({
+  role: z.enum(['controller', 'worker', 'controller+worker', 'single']),
+  ...connectionFields,
+  hostname: z
+    .string()
+    .regex(/^[A-Za-z\d](?:[\w.-]{0,251}[A-Za-z\d])?$/, 'must be a DNS name')
+    .toLowerCase()
+    .describe("The node's name")
+    .optional(),
+  pool: word.optional(),
+  reset: z.boolean().describe('Take the host out of the cluster and wipe it').default(false),
+  privateInterface: word.optional(),
+  privateAddress: oneOrList(ipAddress).describe('One address, or one for each family').optional(),
+  noTaints: z.boolean().describe('Let a controller+worker run any pod').default(false),
+  os: z.string().describe('Ignored').optional(),
+  dataDir: remotePath.optional(),
+  kubeletRootDir: remotePath.optional(),
+  k0sInstallPath: remotePath.optional(),
+  useExistingK0s: z.boolean().describe('Use the k0s that is on the host').default(false),
+  k0sBinaryPath: line.describe('A local k0s binary to upload').optional(),
+  uploadBinary: z.boolean().describe('Fetch k0s once on this machine, and upload it').default(false),
+  k0sDownloadURL: httpUrl.describe('Where the host fetches k0s').optional(),
+  installFlags: z.array(text.nullable()).describe('Flags for k0s install').optional(),
+  environment: z
+    .record(environmentName, z.union([text, z.number(), z.boolean(), z.null(), reference]))
+    .describe('For the service, hooks and downloads')
+    .optional(),
+  files: z.array(fileSchema).default([]),
+  hooks: z
+    .record(z.string(), z.record(z.string(), z.array(text.nullable())))
+    .describe(
+      'Commands by action (connect, apply, install, upgrade, reset, backup) and stage (before, after)',
+    )
+    .default({}),
+});
+
+export const poolsSchema = z.record(
+  word,
+  z.strictObject({ maxUnavailable: maxUnavailable.optional() }).nullable(),
+);
+
+export type HostFields = z.output<typeof hostSchema>;

@@ -1,0 +1,61 @@
+import { isIPv6 } from 'node:net';
+import { K0swayError } from '@k0sway/secrets';
+import { stringify } from 'yaml';
+import { K0S_API_VERSION } from './k0s/defaults.js';
+import { API_VERSION, DEFAULT_CLUSTER_NAME } from './schema/cluster.js';
+import { type SshFields, sshSchema } from './schema/connection.js';
+
+export interface StarterOptions {
+  /** Each is `[user@]address[:port]`. Blank lines and `#` comments are skipped. */
+  addresses?: readonly string[];
+  /** How many of the first addresses are controllers. */
+  controllerCount?: number;
+  user?: string;
+  keyPath?: string;
+  name?: string;
+  withK0sConfig?: boolean;
+}
+
+const K0S_CONFIG = {
+  apiVersion: K0S_API_VERSION,
+  kind: 'ClusterConfig',
+  metadata: { name: 'k0s' },
+  spec: {
+    api: { port: 6443, k0sApiPort: 9443 },
+    network: { provider: 'kuberouter', podCIDR: '10.244.0.0/16', serviceCIDR: '10.96.0.0/12' },
+    storage: { type: 'etcd' },
+    telemetry: { enabled: false },
+  },
+};
+
+/** The text of a new cluster file. */
+export function starterFile(options: StarterOptions = {}): string {
+  const { addresses = [], controllerCount = 1, name = DEFAULT_CLUSTER_NAME, withK0sConfig } = options;
+  if (!Number.isInteger(controllerCount) || controllerCount < 1) {
+    throw new K0swayError('invalid-argument', 'A cluster needs at least one controller', { kind: 'usage' });
+  }
+  const given = addresses.map((line) => line.replace(/#.*/s, '').trim()).filter(Boolean);
+  // RFC 5737 keeps this range for documentation, so an unedited file reaches nobody.
+  const examples = Array.from(
+    { length: Math.min(controllerCount, 9) + 1 },
+    (_, index) => `192.0.2.${index + 1}`,
+  );
+  const hosts = (given.length > 0 ? given : examples).map((address, index) => ({
+    role: index < controllerCount ? 'controller' : 'worker',
+    ssh: loginOf(address, options),
+  }));
+  const spec = { hosts, k0s: withK0sConfig ? { config: K0S_CONFIG } : undefined };
+  const file = { apiVersion: API_VERSION, kind: 'Cluster', metadata: { name }, spec };
+  return stringify(file, { compat: 'yaml-1.1', lineWidth: 0 }).replaceAll('$', () => '$$');
+}
+
+function loginOf(target: string, { user = 'root', keyPath }: StarterOptions): SshFields {
+  const [, login = user, rest = ''] = /^(?:(.+)@)?(.*)$/s.exec(target) ?? [];
+  const [, bracketed, plain, port] = (!isIPv6(rest) && /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(rest)) || [];
+  const address = bracketed ?? plain ?? (isIPv6(rest) ? rest : '');
+  const { data } = sshSchema.safeParse({ address, user: login, port: Number(port ?? 22), keyPath });
+  if (data) return data;
+  throw new K0swayError('invalid-argument', `${JSON.stringify(target)} is not [user@]address[:port]`, {
+    kind: 'usage',
+  });
+}

@@ -1,0 +1,59 @@
+import { Composer, type CST, Lexer, LineCounter, Parser, type YAMLError } from 'yaml';
+import { LIMITS, TOO_DEEP, TOO_LARGE } from './limits.js';
+import { isAbsent, type Place, type YamlNode } from './node.js';
+import type { Report } from './report.js';
+import { LimitExceeded, TreeBuilder } from './tree-builder.js';
+import { maskVariables } from './variables.js';
+
+export interface ParseOptions {
+  /** The name in diagnostics. */
+  file: string;
+  report: Report;
+  /** Variables are substituted only when this is given. */
+  env?: NodeJS.ProcessEnv;
+}
+
+/** The text's documents, less the empty ones and those whose syntax errors went to the report. */
+export function parseYaml(text: string, { file, report, env }: ParseOptions): YamlNode[] {
+  const lines = new LineCounter();
+  const placeOf = (offset: number): Place => {
+    const { line, col } = lines.linePos(offset);
+    return { file, line, column: col };
+  };
+  const builder = new TreeBuilder(placeOf, report, env);
+  // Scalars are typed by the builder, once their variables are filled in.
+  const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
+  const documents: YamlNode[] = [];
+  try {
+    if (text.length > LIMITS.bytes) throw new LimitExceeded({ file }, TOO_LARGE);
+    for (const document of composer.compose(tokens(env ? maskVariables(text) : text, lines, placeOf))) {
+      // Later syntax errors mostly follow from the first.
+      const [error] = document.errors;
+      if (error) report.error(placeOf(error.pos[0]), `invalid YAML: ${withoutExcerpt(error)}`);
+      else documents.push(builder.document(document.contents));
+    }
+  } catch (error) {
+    if (!(error instanceof LimitExceeded)) throw error;
+    report.error(error.place, error.message);
+  }
+  return documents.filter((document) => !isAbsent(document));
+}
+
+/** Feeds the parser by hand, to stop at runaway nesting before the rest is read. */
+function* tokens(text: string, lines: LineCounter, placeOf: (offset: number) => Place): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    // The stack also holds the document and the current scalar.
+    if (parser.stack.length > LIMITS.depth + 2) throw new LimitExceeded(placeOf(parser.offset), TOO_DEEP);
+  }
+  yield* parser.end();
+}
+
+/** Some of the parser's messages end in a piece of the source, which may be a secret. */
+function withoutExcerpt({ code, message }: YAMLError): string {
+  if (code === 'BAD_DQ_ESCAPE') return 'Invalid escape sequence; single quotes keep a backslash as it is';
+  if (code === 'TAG_RESOLVE_FAILED') return 'Invalid tag; quote a value that starts with "!"';
+  return message.replace(/(?<=\w): .*/s, '');
+}
