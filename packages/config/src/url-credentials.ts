@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 
-const USER_INFO = /:\/\/([^\s/:]*)(?::([^\s/]*))?@/g;
+const USER_INFO = /:\/\/([^\s/":]*)(?::([^\s/"]*))?@/g;
 
 /** The password of each URL in the text, or its user where that stands alone, as a token does. */
 export function urlCredentials(text: string): string[] {

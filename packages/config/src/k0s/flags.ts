@@ -1,11 +1,11 @@
 import type { Flags, Role } from '../cluster.js';
 
 const SHORT_NAMES = new Map([
-  ['c', 'config'],
-  ['d', 'debug'],
-  ['e', 'env'],
-  ['l', 'logging'],
-  ['v', 'verbose'],
+  ['-c', 'config'],
+  ['-d', 'debug'],
+  ['-e', 'env'],
+  ['-l', 'logging'],
+  ['-v', 'verbose'],
 ]);
 const SWITCH =
   /^(?:enable-.*|debug|verbose|single|no-taints|init-only|force|start|ignore-pre-flight-checks)$/;
@@ -27,7 +27,7 @@ export function splitArguments(argv: readonly string[]): { flags: Flags; words: 
       continue;
     }
     const [, written = '', attached] = match;
-    const name = SHORT_NAMES.get(written) ?? written;
+    const name = SHORT_NAMES.get(word.slice(0, 2)) ?? written;
     const takesNext = !isSwitch(name) && (name.endsWith('-extra-args') || !rest[0]?.startsWith('-'));
     const value = attached ?? (takesNext ? rest.shift() : undefined) ?? 'true';
     flags.set(name, [...(flags.get(name) ?? []), value]);

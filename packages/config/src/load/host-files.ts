@@ -110,6 +110,7 @@ async function fileDigest(path: string, signal: AbortSignal | undefined): Promis
 /** A number is the mode's value, so `644` without its leading zero is not what it seems. */
 function checkMode(node: YamlNode, { report }: Context): void {
   const { content, spelling = '' } = node;
+  if (/^0\d*[89]/.test(spelling)) report.error(node, 'an octal mode has no digits above 7');
   if (typeof content !== 'number' || node.place.line === undefined || !/^[1-7][0-7]{2,3}$/.test(spelling))
     return;
   const message = `${spelling} is decimal, and means mode 0${content.toString(8)}; write 0${spelling} for octal`;

@@ -2,7 +2,7 @@ import { split } from 'shlex';
 import type { Flags, Host } from '../cluster.js';
 import { splitAssignment } from '../k0s/environment-file.js';
 import { flagValue, isFlagOn, isSwitch, roleOf, splitArguments } from '../k0s/flags.js';
-import { environmentName, remotePath } from '../schema/fields.js';
+import { environmentName, ownedPath } from '../schema/fields.js';
 import type { HostFields } from '../schema/host.js';
 import { itemsOf, textOf, type YamlNode } from '../yaml/node.js';
 import type { Report } from '../yaml/report.js';
@@ -30,7 +30,7 @@ type FlagSettings = Pick<
 export function readInstallFlags(fields: HostFields, node: YamlNode, report: Report): FlagSettings {
   const flags = parseEntries(node, report);
   const path = (name: string): string | undefined => {
-    const { data, error } = remotePath.optional().safeParse(flagValue(flags, name));
+    const { data, error } = ownedPath.optional().safeParse(flagValue(flags, name));
     if (error) report.error(node, `--${name} ${error.issues[0]?.message}`);
     return data;
   };

@@ -1,6 +1,6 @@
 import { Sensitive } from '@k0sway/secrets';
 import type { KubernetesObject, ValueMap } from '../cluster.js';
-import { entriesOf, nodeAt, type Place, textOf, valueOf, type YamlNode } from '../yaml/node.js';
+import { entriesOf, itemsOf, nodeAt, type Place, textOf, valueOf, type YamlNode } from '../yaml/node.js';
 import { formatPlace } from '../yaml/report.js';
 import type { Context } from './context.js';
 
@@ -17,9 +17,11 @@ export class ObjectReader {
       return typeof content === 'string' && content !== '' ? content : undefined;
     };
     const [apiVersion, kind, name] = [field('apiVersion'), field('kind'), field('metadata', 'name')];
-    const { content: items } = nodeAt(node, 'items');
-    if (kind?.endsWith('List') && items !== undefined) {
-      return Array.isArray(items) ? items.flatMap((item) => this.read(item)) : [];
+    const items = nodeAt(node, 'items');
+    if (kind?.endsWith('List') && items.content !== undefined) {
+      if (items.content !== null && !Array.isArray(items.content))
+        report.error(items, '"items" must be a list');
+      return itemsOf(items).flatMap((item) => this.read(item));
     }
     if (!apiVersion || !kind || !name) {
       const missing = Object.entries({ apiVersion, kind, 'metadata.name': name }).filter(

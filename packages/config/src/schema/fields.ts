@@ -18,6 +18,9 @@ export const remotePath = z
   .regex(/^\/[^\x00-\x1f\x7f-\x9f]*$/, 'must be an absolute path with no control characters')
   .overwrite((path) => posix.join(path, '.'));
 
+/** A file or folder that a reset removes. */
+export const ownedPath = remotePath.refine((path) => path !== '/', 'must not be the root directory');
+
 export const httpUrl = z
   .string()
   .regex(/^https?:\/\/(?!\/)[^\x00-\x20\x7f-\xa0]+$/, 'must be an http or https URL');

@@ -3,7 +3,7 @@ import { line, reference, remotePath, sha256, word } from './fields.js';
 
 const mode = z
   .union([
-    z.int().min(1).max(0o7777),
+    z.int().min(1).max(0o7777, 'must be an octal mode such as 0644'),
     z.string().regex(/^0?[0-7]{3,4}$/, 'must be an octal mode such as 0644'),
   ])
   .transform((value) => (typeof value === 'string' ? parseInt(value, 8) : value));

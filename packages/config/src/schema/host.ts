@@ -8,7 +8,7 @@ import {
   maxUnavailable,
   oneOrList,
   reference,
-  remotePath,
+  ownedPath,
   word,
 } from './fields.js';
 import { fileSchema } from './files.js';
@@ -31,9 +31,9 @@ export const hostSchema = z.strictObject({
   privateAddress: oneOrList(ipAddress).describe('One address, or one for each family').optional(),
   noTaints: z.boolean().describe('Let a controller+worker run any pod').default(false),
   os: z.string().describe('Ignored').optional(),
-  dataDir: remotePath.optional(),
-  kubeletRootDir: remotePath.optional(),
-  k0sInstallPath: remotePath.optional(),
+  dataDir: ownedPath.optional(),
+  kubeletRootDir: ownedPath.optional(),
+  k0sInstallPath: ownedPath.optional(),
   useExistingK0s: z.boolean().describe('Use the k0s that is on the host').default(false),
   k0sBinaryPath: line.describe('A local k0s binary to upload').optional(),
   uploadBinary: z.boolean().describe('Fetch k0s once on this machine, and upload it').default(false),

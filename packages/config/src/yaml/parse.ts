@@ -26,7 +26,9 @@ export function parseYaml(text: string, { file, report, env }: ParseOptions): Ya
   const documents: YamlNode[] = [];
   try {
     if (text.length > LIMITS.bytes) throw new LimitExceeded({ file }, TOO_LARGE);
-    for (const document of composer.compose(tokens(env ? maskVariables(text) : text, lines, placeOf))) {
+    // A lone CR ends a line in YAML, but not for this parser.
+    const source = text.replace(/\r\n?/g, '\n');
+    for (const document of composer.compose(tokens(env ? maskVariables(source) : source, lines, placeOf))) {
       // Later syntax errors mostly follow from the first.
       const [error] = document.errors;
       if (error) report.error(placeOf(error.pos[0]), `invalid YAML: ${withoutExcerpt(error)}`);

@@ -51,7 +51,7 @@ export class TreeBuilder {
 
   #entries(map: YAMLMap.Parsed, place: Place, depth: number): Map<string, YamlNode> {
     const own = new Map<string, YamlNode>();
-    const merged: [string, YamlNode][] = [];
+    let merged: [string, YamlNode][] = [];
     for (const pair of map.items) {
       const keyNode = this.#build(pair.key, place, depth);
       const key = textOf(keyNode);
@@ -59,7 +59,7 @@ export class TreeBuilder {
       if (key === undefined) this.report.error(keyNode, 'a key must be text; is a template left unrendered?');
       else if (key === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN') {
         for (const source of oneOrMany(node)) {
-          if (source.content instanceof Map) merged.unshift(...source.content);
+          if (source.content instanceof Map) merged = [...source.content, ...merged];
           else this.report.error(source, '"<<" merges only maps');
         }
       } else own.set(key, { ...node, keyPlace: keyNode.place, repeated: own.has(key) });

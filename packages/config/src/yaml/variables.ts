@@ -5,6 +5,7 @@ const FIRST_MASK = 0xfdd0;
 const DOLLAR = String.fromCharCode(FIRST_MASK);
 const MASKS_BUT_DOLLAR = /[\uFDD1-\uFDDB]/g;
 
+const WRITTEN = /\$\$|\$\{\w+(?::?[-=+?](?:\$\{\w+\}|[^{}\n]*))?\}|\$/g;
 const VARIABLE = /\uFDD0(?:(\uFDD0)|\{([^}\n]*)(\}?)|(?!_(?!\w))(\w+))/g;
 const EXPRESSION = /^(\w+)(?:(:?)([-=+?])(.*))?$/;
 
@@ -16,7 +17,7 @@ export interface VariableFault {
 }
 
 export function maskVariables(text: string): string {
-  return text.replace(/\$\$|\$\{[^{}\n]*\}|\$\{\w+:?[-=+]\$\{\w+\}\}|\$/g, (variable) =>
+  return text.replace(WRITTEN, (variable) =>
     variable.replace(/[${}[\],:#'"\\ ]/g, (char) => String.fromCharCode(FIRST_MASK + SYNTAX.indexOf(char))),
   );
 }

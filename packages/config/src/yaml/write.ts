@@ -9,7 +9,7 @@ const UNPRINTABLE = /[\x7F-\x9F\u2028\u2029\uFEFF\uFFFE\uFFFF]/g;
 
 /** YAML with sorted keys that Go's parser reads back as the same data. Secrets are revealed. */
 export function writeYaml(value: Value): string {
-  const document = new Document(sorted(value), { schema: 'yaml-1.1', aliasDuplicateObjects: false });
+  const document = new Document(sorted(value), { compat: 'yaml-1.1', aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_, node) {
       if (typeof node.value === 'string' && needsQuotes(node.value)) node.type = Scalar.QUOTE_DOUBLE;

@@ -1,0 +1,93 @@
+import { inspect } from 'node:util';
+import { reveal, Sensitive } from '@k0sway/secrets';
+import { expect, it } from 'vitest';
+import { encodeJoinToken, k0sConfigText, redactedConfigText } from '../src/index.js';
+import { file, load, problems, withHosts } from './support.js';
+
+const vault = {
+  get: async (key: string) => (key === 'known' ? new Sensitive('hush-vault') : undefined),
+  set: async () => {},
+};
+const REFERENCES = file({
+  host: 'sudoPassword: { file: pw }, environment: { A: { env: A } }, files: [{ data: { file: pw }, dst: /f }]',
+  spec: 'k0s: { downloadToken: { vault: known } }',
+});
+
+it('resolves references', async () => {
+  const { cluster, host, secrets } = await load(REFERENCES, {
+    vault,
+    env: { A: 'hush-env' },
+    files: { pw: 'hush-file\n' },
+  });
+  expect(host.connection.sudoPassword?.reveal()).toBe('hush-file');
+  expect(reveal(host.environment.A!)).toBe('hush-env');
+  expect(host.files[0]!.mode).toBe(0o600);
+  expect(secrets.sort()).toEqual(['hush-env', 'hush-file', 'hush-file\n', 'hush-vault']);
+  expect(inspect(cluster, { depth: null })).not.toContain('hush');
+});
+
+it('names each reference that leads nowhere, unless told to skip them', async () => {
+  expect(await problems(REFERENCES.replace('known', 'other'), { vault })).toEqual([
+    expect.stringContaining('cannot read the file'),
+    expect.stringContaining('variable A is not set'),
+    expect.stringContaining('cannot read the file'),
+    expect.stringContaining('no key "other"'),
+  ]);
+  expect(reveal((await load(REFERENCES, { secrets: 'skip' })).host.environment.A!)).toBe('<env A>');
+});
+
+it("wraps secrets in k0s's configuration, and writes a chart's values as text", async () => {
+  const spec = `k0s:
+    config:
+      spec:
+        storage: { kine: { dataSource: "postgres://k0s:hush%21db@db/k0s" } }
+        extensions:
+          helm:
+            repositories: [{ name: r, password: hush-repo }]
+            charts:
+              - { name: plain, values: { b: null, a: "on" } }
+              - { name: guarded, values: { key: { env: KEY } } }`;
+  const { cluster, secrets } = await load(file({ spec }), { env: { KEY: 'hush-key' } });
+  expect(secrets).toEqual(expect.arrayContaining(['hush-key', 'hush-repo', 'hush%21db', 'hush!db']));
+  expect(k0sConfigText(cluster.k0s.config!).reveal()).toContain('key: hush-key');
+  const redacted = redactedConfigText(cluster.k0s.config!);
+  expect(redacted).toMatch(/a: "on"\s+b: null/);
+  expect(redacted).not.toContain('hush');
+});
+
+it('lists credentials in URLs, the download token, and the data of Secrets', async () => {
+  const host = 'environment: { HTTP_PROXY: "http://u:hush@proxy@example.com" }';
+  const secret =
+    'apiVersion: v1\nkind: Secret\nmetadata: { name: s }\ndata: { a: aHVzaC1kYXRh }\nstringData: { b: hush-text }';
+  const { secrets } = await load(`${file({ host })}---\n${secret}`, {
+    env: { K0S_DOWNLOAD_TOKEN: 'hush-token' },
+  });
+  expect(secrets.sort()).toEqual(['aHVzaC1kYXRh', 'hush-data', 'hush-text', 'hush-token', 'hush@proxy']);
+});
+
+it('takes a worker token for a file of workers alone', async () => {
+  const text = `${withHosts('role: worker, localhost: true')}  k0s: { joinToken: { env: T } }`;
+  const parts = { server: 'https://example.com', caCertificate: 'ca', token: new Sensitive('abcdef.hush') };
+  const env = (role: 'worker' | 'controller') => ({
+    env: { T: encodeJoinToken({ role, ...parts }).reveal() },
+  });
+  expect((await load(text, env('worker'))).secrets).toContain('abcdef.hush');
+  expect(await problems(text, env('controller'))).toEqual([expect.stringContaining('--role worker')]);
+  expect(await problems(text, { env: { T: 'junk' } })).toEqual([expect.stringContaining('whole output')]);
+});
+
+it.each([
+  '*hush',
+  '|hush',
+  '"a" hush',
+  '"\\Uhushhush"',
+  '!h!hush',
+  'pa$hush',
+  '[hush]',
+  '{ hush }',
+  '@hush',
+  'a: hush',
+])('never quotes the mistyped password %s', async (password) => {
+  const text = `${withHosts()}  - role: single\n    localhost: true\n    sudoPassword: ${password}\n`;
+  expect((await problems(text)).join()).not.toContain('hush');
+});
