@@ -6,12 +6,13 @@ export interface Command {
   script: string;
   /** Set as unexported shell variables before the script runs. They travel as the script does. */
   variables?: Readonly<Record<string, MaybeSensitive>>;
-  /** What the script reads on standard input, byte for byte. A stream may stay open. */
+  /** What the script reads on standard input, byte for byte. A stream may stay open; `run` destroys it at the end. */
   stdin?: MaybeSensitive | Uint8Array | Readable;
   /** Receives standard output byte for byte, in place of the result. It is not ended. */
   stdout?: Writable;
   /** Run as root (the default), or as the login user. */
   privileged?: boolean;
+  /** Counts from the end of the login, which has its own limit. */
   timeoutMs: number;
   signal?: AbortSignal;
 }
@@ -40,7 +41,10 @@ export type TransportErrorCode =
   | 'host-key-revoked'
   | 'no-privilege'
   | 'connection-lost'
-  | 'command-timeout';
+  | 'command-timeout'
+  | 'output-too-large'
+  | 'invalid-command'
+  | 'invalid-connection';
 
 export type TransportEvent =
   | { type: 'host-key-recorded'; address: string; fingerprint: string; file: string }

@@ -1,0 +1,110 @@
+import { readdirSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { transportError } from '../errors.js';
+import { Cache } from '../support/cache.js';
+import { readIfPresent } from '../support/files.js';
+import { matchesHost, matchesPattern } from './patterns.js';
+import { type Settings, wordsOf } from './settings.js';
+
+const MAX_INCLUDE_DEPTH = 16;
+
+/** A Host or Match line and what follows it. An Include stands for the blocks of its files. */
+interface Block {
+  condition?: { keyword: string; words: string[] };
+  lines: ({ key: string; value: string } | Block[])[];
+}
+
+/** Reads ssh_config files once, and finds what they say of a host. */
+export class SshConfig {
+  readonly #files = new Cache<Block[]>();
+  readonly #home: string;
+
+  constructor(home: string) {
+    this.#home = home;
+  }
+
+  /** A Match that only OpenSSH can judge is added as the setting `match`. */
+  apply(path: string, alias: string, settings: Settings): void {
+    const visit = (blocks: Block[]): void => {
+      for (const { condition, lines } of blocks) {
+        if (condition && !holds(condition, alias, settings)) continue;
+        for (const line of lines) {
+          if (Array.isArray(line)) visit(line);
+          else settings.add(line.key, line.value);
+        }
+      }
+    };
+    visit(this.#files.obtain(path, () => this.#parse(path, dirname(path), 0)));
+  }
+
+  #parse(path: string, base: string, depth: number): Block[] {
+    let block: Block = { lines: [] };
+    const blocks = [block];
+    for (const [index, line] of (readIfPresent(path) ?? '').split('\n').entries()) {
+      const [, name, value = ''] = /^([^\s=#]+)\s*=?\s*(.*)$/.exec(line.trim()) ?? [];
+      const key = name?.toLowerCase();
+      if (key === 'host' || key === 'match') {
+        block = { condition: { keyword: key, words: wordsOf(value) }, lines: [] };
+        blocks.push(block);
+      } else if (key === 'include') {
+        if (depth === MAX_INCLUDE_DEPTH) {
+          throw transportError(
+            'invalid-connection',
+            `${path}:${index + 1}: Include is nested more than ${depth} deep`,
+          );
+        }
+        const paths = wordsOf(value).flatMap((word) =>
+          glob(
+            resolve(
+              base,
+              word.replace(/^~(?=\/)/, () => this.#home),
+            ),
+          ),
+        );
+        block.lines.push(...paths.filter(isFile).map((included) => this.#parse(included, base, depth + 1)));
+      } else if (key) {
+        block.lines.push({ key, value });
+      }
+    }
+    return blocks;
+  }
+}
+
+function holds(
+  { keyword, words }: NonNullable<Block['condition']>,
+  alias: string,
+  settings: Settings,
+): boolean {
+  if (keyword === 'host') return matchesHost(words, alias);
+  const [criterion = '', patterns = '', ...rest] = words;
+  const subjects = new Map([
+    ['originalhost', alias],
+    ['host', settings.word('hostname')?.replaceAll('%h', alias) ?? alias],
+  ]);
+  const subject = subjects.get(criterion.toLowerCase());
+  if (subject !== undefined) {
+    return matchesHost(patterns.split(','), subject) && holds({ keyword, words: rest }, alias, settings);
+  }
+  if (/^(all)?$/i.test(criterion)) return true;
+  settings.add('match', criterion);
+  return false;
+}
+
+function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+}
+
+function glob(pattern: string): string[] {
+  const entries = (folder: string): string[] =>
+    statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
+  return pattern.split('/').reduce(
+    (folders, part) =>
+      folders.flatMap((folder) => {
+        const names = /[*?]/.test(part)
+          ? entries(folder).filter((name) => !name.startsWith('.') && matchesPattern(part, name))
+          : [part];
+        return names.map((name) => join(folder, name));
+      }),
+    ['/'],
+  );
+}

@@ -1,0 +1,128 @@
+import { isK0swayError, type K0swayError, messageOf } from '@k0sway/secrets';
+import { transportError } from '../errors.js';
+import type { Context } from './context.js';
+import { fingerprintOf, typeOf } from './known-hosts.js';
+import type { Target } from './target.js';
+
+/** The signature algorithms of each type of host key, in order of preference. */
+export const HOST_KEY_ALGORITHMS: Readonly<Record<string, readonly string[]>> = {
+  'ssh-ed25519': ['ssh-ed25519'],
+  'ecdsa-sha2-nistp256': ['ecdsa-sha2-nistp256'],
+  'ecdsa-sha2-nistp384': ['ecdsa-sha2-nistp384'],
+  'ecdsa-sha2-nistp521': ['ecdsa-sha2-nistp521'],
+  'ssh-rsa': ['rsa-sha2-512', 'rsa-sha2-256'],
+};
+
+export interface Pin {
+  fingerprint: string;
+  /** Unknown when only the fingerprint is pinned. */
+  type?: string;
+}
+
+export function pinOf({ connection, label }: Target): Pin | undefined {
+  const text = connection.type === 'ssh' ? connection.hostKey?.trim() : undefined;
+  if (text === undefined) return undefined;
+  if (/^SHA256:[A-Za-z0-9+/]{43}$/.test(text)) return { fingerprint: text };
+  const [type, key] = text.split(/\s+/);
+  if (key && typeOf(key) === type) return { fingerprint: fingerprintOf(key), type };
+  throw transportError(
+    'invalid-connection',
+    `The hostKey of ${label} is neither a public key nor a SHA256 fingerprint`,
+  );
+}
+
+/** Types that we hold a key of come first, so that a host with several does not seem changed. */
+export function hostKeyAlgorithms(target: Target, context: Context): string[] {
+  if (target.scan) return [...target.scan.algorithms];
+  const pin = pinOf(target);
+  const known = pin ? [pin.type ?? ''] : context.knownKeys(target).map(typeOf);
+  return Object.entries(HOST_KEY_ALGORITHMS)
+    .toSorted(([a], [b]) => Number(known.includes(b)) - Number(known.includes(a)))
+    .flatMap(([, algorithms]) => algorithms);
+}
+
+const PROBLEMS = {
+  'host-key-changed': 'has changed',
+  'host-key-unknown': 'is not known, and StrictHostKeyChecking forbids recording it',
+  'host-key-revoked': 'is revoked',
+};
+
+export function refuseHostKey(
+  code: keyof typeof PROBLEMS,
+  target: Target,
+  fingerprint?: string,
+): K0swayError {
+  const pinned = code === 'host-key-changed' && pinOf(target) !== undefined;
+  const problem = pinned ? 'is not the pinned one' : PROBLEMS[code];
+  return transportError(
+    code,
+    `The host key of ${target.label} ${problem}${fingerprint ? `: it presents ${fingerprint}` : ''}`,
+    {
+      hint: pinned
+        ? "If the host was reinstalled, check its key on its console and change the host's hostKey."
+        : undefined,
+      details: { address: target.label, fingerprint },
+    },
+  );
+}
+
+/** Throws unless the key is trusted. An unknown one is recorded, where that is allowed. */
+export function verifyHostKey(target: Target, key: string, context: Context): void {
+  if (target.scan) return context.knownHosts(target.scan.file).add(target.hostKeyName, key, false);
+  const fingerprint = fingerprintOf(key);
+  const refuse = (code: keyof typeof PROBLEMS): never => {
+    context.forgetKnownHosts();
+    throw refuseHostKey(code, target, fingerprint);
+  };
+  if (context.knownKeys(target, '@revoked').includes(key)) refuse('host-key-revoked');
+  const pin = pinOf(target);
+  if (pin) return pin.fingerprint === fingerprint ? undefined : refuse('host-key-changed');
+
+  const known = context.knownKeys(target);
+  if (known.includes(key)) return;
+  if (known.length > 0) refuse('host-key-changed');
+  // As in OpenSSH, an entry without a port vouches for the same key on any port.
+  if (context.knownKeys(target, undefined, target.host.toLowerCase()).includes(key)) return;
+  if (target.refuseUnknownKey) refuse('host-key-unknown');
+
+  const [file] = target.userKnownHosts;
+  if (!file) return;
+  try {
+    context.knownHosts(file).add(target.hostKeyName, key, target.hashKnownHosts);
+  } catch (cause) {
+    throw transportError(
+      'host-key-unknown',
+      `Cannot record the host key of ${target.label}: ${messageOf(cause)}`,
+      {
+        hint: 'Point SSH_KNOWN_HOSTS at a file that you can write.',
+        cause,
+      },
+    );
+  }
+  context.emit({ type: 'host-key-recorded', address: target.label, fingerprint, file });
+}
+
+/** A pinned fingerprint does not say which of the host's keys it is of, so a mismatch tries the other types. */
+export async function withEachKeyType<T>(
+  target: Target,
+  logIn: (algorithms?: string[]) => Promise<T>,
+): Promise<T> {
+  const pin = pinOf(target);
+  const isWrongKey = (error: unknown): boolean =>
+    isK0swayError(error) &&
+    (error.details?.noSuchHostKey === true ||
+      (error.code === 'host-key-changed' && error.details?.address === target.label));
+  try {
+    return await logIn();
+  } catch (mismatch) {
+    if (!pin || pin.type || !isWrongKey(mismatch)) throw mismatch;
+    for (const algorithms of Object.values(HOST_KEY_ALGORITHMS).slice(1)) {
+      try {
+        return await logIn([...algorithms]);
+      } catch (error) {
+        if (!isWrongKey(error)) throw error;
+      }
+    }
+    throw mismatch;
+  }
+}

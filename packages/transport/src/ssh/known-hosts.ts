@@ -1,0 +1,112 @@
+import { createHash, createHmac, randomBytes } from 'node:crypto';
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Cache } from '../support/cache.js';
+import { readIfPresent } from '../support/files.js';
+import { matchesHost } from './patterns.js';
+
+export type Marker = '@revoked' | '@cert-authority';
+
+/** Keys are in base64, as the file has them. */
+interface Entry {
+  marker: string | undefined;
+  names: string[];
+  key: string;
+}
+
+export function fingerprintOf(key: string): string {
+  return `SHA256:${createHash('sha256').update(key, 'base64').digest('base64').replace(/=+$/, '')}`;
+}
+
+export function typeOf(key: string): string {
+  const blob = Buffer.from(key, 'base64');
+  return blob.length < 4 ? '' : blob.toString('latin1', 4, 4 + blob.readUInt32BE(0));
+}
+
+function hashName(name: string, salt: string): string {
+  return `|1|${salt}|${createHmac('sha1', Buffer.from(salt, 'base64')).update(name).digest('base64')}`;
+}
+
+function parseLine(line: string): Entry | undefined {
+  const [, marker, names, key] = /^\s*(?:(@\S+)\s+)?([^#@\s]\S*)\s+\S+\s+(\S+)/.exec(line) ?? [];
+  if (!names || !key) return undefined;
+  return { marker, names: names.startsWith('|') ? [names] : names.toLowerCase().split(','), key };
+}
+
+/** One known_hosts file, read once and indexed by name. */
+export class KnownHostsFile {
+  readonly #path: string;
+  readonly #byName = new Cache<Entry[]>();
+  readonly #withPatterns: Entry[] = [];
+  readonly #salts = new Set<string>();
+  readonly #spellings = new Cache<string[]>();
+  // One salt for all that a run records: with one each, finding 1,000 hosts would take a million hashes.
+  readonly #ownSalt = randomBytes(20).toString('base64');
+  #endsMidLine: boolean;
+
+  constructor(path: string) {
+    this.#path = path;
+    const text = readIfPresent(path) ?? '';
+    this.#endsMidLine = text !== '' && !text.endsWith('\n');
+    this.#salts.add(this.#ownSalt);
+    for (const line of text.split('\n')) this.#index(line);
+  }
+
+  keys(name: string, marker?: Marker): string[] {
+    return [
+      ...this.#spellingsOf(name).flatMap((spelling) => this.#byName.get(spelling) ?? []),
+      ...this.#withPatterns.filter(({ names }) => matchesHost(names, name)),
+    ]
+      .filter((entry) => entry.marker === marker)
+      .map(({ key }) => key);
+  }
+
+  add(name: string, key: string, hashed: boolean): void {
+    const line = this.#lineFor(name, key, hashed);
+    mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
+    appendFileSync(this.#path, `${this.#endsMidLine ? '\n' : ''}${line}\n`, { mode: 0o600 });
+    this.#endsMidLine = false;
+    this.#index(line);
+  }
+
+  /** Other names on a shared line, patterns, markers and comments stay. */
+  async replace(name: string, key: string, hashed: boolean): Promise<void> {
+    const text = readIfPresent(this.#path);
+    if (!text) return this.add(name, key, hashed);
+    const spellings = this.#spellingsOf(name);
+    const kept = text
+      .replace(/\n$/, '')
+      .split('\n')
+      .flatMap((line) => {
+        const entry = parseLine(line);
+        const others = entry?.names.filter((other) => !spellings.includes(other)) ?? [];
+        if (!entry || entry.marker || others.length === entry.names.length) return [line];
+        return others.length > 0 ? [line.replace(/\S+/, () => others.join(','))] : [];
+      });
+    const { writeFile } = await import('atomically');
+    await writeFile(this.#path, [...kept, this.#lineFor(name, key, hashed), ''].join('\n'));
+  }
+
+  #spellingsOf(name: string): string[] {
+    return this.#spellings.obtain(name, () =>
+      [...this.#salts]
+        .map((salt) => hashName(name, salt))
+        .filter((hash, index) => index === 0 || this.#byName.has(hash))
+        .concat(name),
+    );
+  }
+
+  #lineFor(name: string, key: string, hashed: boolean): string {
+    return `${hashed ? hashName(name, this.#ownSalt) : name} ${typeOf(key)} ${key}`;
+  }
+
+  #index(line: string): void {
+    const entry = parseLine(line);
+    if (!entry) return;
+    if (entry.names.some((name) => /[*?!]/.test(name))) return void this.#withPatterns.push(entry);
+    for (const name of entry.names) {
+      this.#byName.obtain(name, () => []).push(entry);
+      if (name.startsWith('|1|')) this.#salts.add(name.split('|')[2] ?? '');
+    }
+  }
+}

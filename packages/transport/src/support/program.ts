@@ -1,0 +1,39 @@
+import type { Readable, Writable } from 'node:stream';
+
+export interface Program {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** The exit code: null after a signal, undefined when the program could not be started. */
+  exited: Promise<number | null | undefined>;
+  stop(): void;
+}
+
+export async function startProgram(file: string, args: string[], env: NodeJS.ProcessEnv): Promise<Program> {
+  const { execa } = await import('execa');
+  const child = execa(file, args, { env, extendEnv: false, buffer: false, reject: false, cleanup: false });
+  const { stdin, stdout, stderr } = child;
+  return {
+    stdin,
+    stdout,
+    stderr,
+    // execa's own promise also waits for the pipes, which a background process can keep open.
+    exited: new Promise((resolve) => {
+      if (child.pid === undefined) resolve(undefined);
+      else child.once('exit', resolve);
+    }),
+    stop() {
+      for (const stream of [stdin, stdout, stderr]) stream.destroy();
+      if (child.pid !== undefined) child.kill();
+    },
+  };
+}
+
+/** Follows a stream, and returns a function that gives the first 16 KB of its text so far. */
+export function overhear(stream: Readable): () => string {
+  let text = '';
+  stream.on('data', (chunk: Buffer) => {
+    if (text.length < 16_384) text += chunk.toString('utf8', 0, 16_384);
+  });
+  return () => text;
+}

@@ -1,0 +1,109 @@
+import { join, quote } from 'shlex';
+import type { Context } from '../ssh/context.js';
+import { HOST_KEY_ALGORITHMS, pinOf } from '../ssh/host-key.js';
+import type { Route } from '../ssh/router.js';
+import { pathWord } from '../ssh/settings.js';
+import { ownSettings, type Target } from '../ssh/target.js';
+import { optionArguments } from './config.js';
+
+type Options = Record<string, string>;
+
+export interface Invocation {
+  args: string[];
+  env: NodeJS.ProcessEnv;
+}
+
+/** Settings for people at a terminal, which would spoil a command's streams or hide ssh's complaints. */
+const FIXED: Options = {
+  ClearAllForwardings: 'yes',
+  EscapeChar: 'none',
+  ForwardX11: 'no',
+  LogLevel: 'INFO',
+  PermitLocalCommand: 'no',
+  RemoteCommand: 'none',
+};
+
+/** All that ssh needs to log in. Secrets are in files of the private scratch folder. */
+export async function prepareInvocation(
+  route: Route,
+  bastionSocket: string | undefined,
+  context: Context,
+): Promise<Invocation> {
+  const { target, systemConfig = 'none' } = route;
+  const secrets = await secretOptions(route, context);
+  const options: Options = {
+    ...FIXED,
+    ConnectTimeout: String(target.connectTimeoutSeconds),
+    ServerAliveInterval: String(target.keepaliveSeconds),
+    // Never `no`, which would let a changed key pass.
+    StrictHostKeyChecking: target.refuseUnknownKey ? 'yes' : 'accept-new',
+    ...hostKeyOptions(target, context),
+    ...secrets.options,
+    ...(bastionSocket && { ProxyCommand: throughMaster(bastionSocket) }),
+  };
+  const entries = [...Object.entries(options), ...ownSettings(target.connection, context).entries];
+  return { args: ['-F', systemConfig, ...optionArguments(entries)], env: { ...context.env, ...secrets.env } };
+}
+
+/** The inner ProxyCommand keeps ssh from dialling on its own if the master is gone. */
+function throughMaster(socket: string): string {
+  return `${join(['ssh', '-F', 'none', '-S', socket.replaceAll('%', '%%%%'), '-o', 'ProxyCommand=false'])} -W '[%h]:%p' bastion`;
+}
+
+function hostKeyOptions(target: Target, { scratch }: Context): Options {
+  if (target.scan) {
+    return {
+      StrictHostKeyChecking: 'accept-new',
+      UserKnownHostsFile: pathWord(target.scan.file),
+      GlobalKnownHostsFile: '/dev/null',
+      HostKeyAlgorithms: target.scan.algorithms.join(','),
+      PreferredAuthentications: 'none',
+    };
+  }
+  const pin = pinOf(target);
+  if (!pin) return {};
+  const vouch = scratch.write(`[ "$1" != ${quote(pin.fingerprint)} ] || echo "* $2 $3"\n`);
+  const algorithms = HOST_KEY_ALGORITHMS[pin.type ?? ''] ?? Object.values(HOST_KEY_ALGORITHMS).flat();
+  return {
+    StrictHostKeyChecking: 'yes',
+    UserKnownHostsFile: '/dev/null',
+    GlobalKnownHostsFile: '/dev/null',
+    KnownHostsCommand: `/bin/sh ${pathWord(vouch)} %f %t %K`,
+    HostKeyAlgorithms: algorithms.join(','),
+  };
+}
+
+async function secretOptions(
+  { target, identities }: Route,
+  context: Context,
+): Promise<{ options: Options; env?: NodeJS.ProcessEnv }> {
+  const { connection } = target;
+  const { scratch } = context;
+  if (target.scan) return { options: {} };
+  const {
+    privateKey,
+    password,
+    passphrase: given,
+  } = connection.type === 'ssh' ? connection : ({} as Record<string, undefined>);
+  const options: Options = privateKey
+    ? { IdentityFile: pathWord(scratch.write(`${privateKey.reveal().trim()}\n`)) }
+    : {};
+  const [first] = identities.named;
+  const locked =
+    first?.encrypted && !identities.inAgent.includes(first.publicKey ?? '') ? first.path : undefined;
+  const passphrase = given ?? (locked ? await context.passphrase(locked) : undefined);
+  if (!password && !passphrase) return { options };
+
+  const answer = (secret: typeof password): string =>
+    secret ? `cat ${quote(scratch.write(secret.reveal()))}` : 'exit 1';
+  const askpass = `#!/bin/sh\ncase $1 in *passphrase*) ${answer(passphrase)};; *) ${answer(password)};; esac\n`;
+  return {
+    options: {
+      ...options,
+      BatchMode: 'no',
+      NumberOfPasswordPrompts: '1',
+      ...(!password && { PasswordAuthentication: 'no', KbdInteractiveAuthentication: 'no' }),
+    },
+    env: { SSH_ASKPASS: scratch.write(askpass, 0o700), SSH_ASKPASS_REQUIRE: 'force' },
+  };
+}

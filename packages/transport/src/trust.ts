@@ -1,0 +1,95 @@
+import { join } from 'node:path';
+import type { Connection } from './connection.js';
+import { isK0swayError } from '@k0sway/secrets';
+import { transportError } from './errors.js';
+import { retryEarlyCloses } from './shell/shell-transport.js';
+import { Context, type ConnectorOptions } from './ssh/context.js';
+import { HOST_KEY_ALGORITHMS, refuseHostKey } from './ssh/host-key.js';
+import { fingerprintOf, KnownHostsFile } from './ssh/known-hosts.js';
+import { type Route, Router } from './ssh/router.js';
+import { orAbort } from './support/abort.js';
+
+export interface TrustedHostKey {
+  address: string;
+  fingerprint: string;
+  file: string;
+}
+
+/** Replaces the host's known_hosts entries, if it now presents a key with this SHA256 fingerprint. */
+export async function trustHostKey(
+  connection: Connection,
+  fingerprint: string,
+  options: ConnectorOptions & { signal?: AbortSignal } = {},
+): Promise<TrustedHostKey> {
+  if (!/^SHA256:[A-Za-z0-9+/]{43}$/.test(fingerprint)) {
+    throw transportError('invalid-connection', `${JSON.stringify(fingerprint)} is not a SHA256 fingerprint`, {
+      hint: 'On the host, `ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key.pub` prints one.',
+    });
+  }
+  if (connection.type === 'local') throw transportError('invalid-connection', 'A local host has no host key');
+  if (connection.type === 'ssh' && connection.hostKey) {
+    throw transportError('invalid-connection', `The key of ${connection.address} is pinned`, {
+      hint: "Change the host's hostKey setting.",
+    });
+  }
+  const context = new Context(options);
+  const router = new Router(context);
+  try {
+    const route = await router.route(connection);
+    const { target } = route;
+    const [file] = target.userKnownHosts;
+    if (!file) throw transportError('invalid-connection', `${target.label} has no known_hosts file`);
+    const key = await findKey(router, route, fingerprint, options.signal ?? new AbortController().signal);
+    if (context.knownKeys(target, '@revoked').includes(key)) {
+      throw refuseHostKey('host-key-revoked', target, fingerprint);
+    }
+    await context.knownHosts(file).replace(target.hostKeyName, key, target.hashKnownHosts);
+    const trusted = { address: target.label, fingerprint, file };
+    context.emit({ type: 'host-key-recorded', ...trusted });
+    return trusted;
+  } finally {
+    await router.close();
+  }
+}
+
+/** Has each type of key recorded in a scratch file. No credential is offered to the unproven host. */
+async function findKey(
+  router: Router,
+  route: Route,
+  fingerprint: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const presented: string[] = [];
+  let failure: unknown;
+  for (const [type, algorithms] of Object.entries(HOST_KEY_ALGORITHMS)) {
+    const scratch = join(router.context.scratch.path, type);
+    const link = await router.link({
+      ...route,
+      target: { ...route.target, scan: { algorithms, file: scratch } },
+    });
+    try {
+      await orAbort(
+        retryEarlyCloses(() => link.connect(), signal),
+        signal,
+      );
+    } catch (error) {
+      failure = error;
+    } finally {
+      await link.close();
+    }
+    const [key] = new KnownHostsFile(scratch).keys(route.target.hostKeyName);
+    if (key && fingerprintOf(key) === fingerprint) return key;
+    if (key) presented.push(fingerprintOf(key));
+    else if (!(isK0swayError(failure) && failure.details?.noSuchHostKey)) throw failure;
+  }
+  if (presented.length === 0) throw failure;
+  throw transportError(
+    'host-key-changed',
+    `${route.target.label} presents ${presented.join(', ')}, not ${fingerprint}`,
+    {
+      kind: 'refused',
+      hint: "Compare the fingerprint with the one on the host's console. Nothing was changed.",
+      details: { presented },
+    },
+  );
+}
