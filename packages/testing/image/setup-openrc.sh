@@ -14,7 +14,16 @@ cat >/etc/inittab <<'TABLE'
 ::wait:/sbin/openrc default
 ::shutdown:/sbin/openrc shutdown
 TABLE
-printf 'rc_sys="docker"\nrc_cgroup_mode="none"\n' >/etc/rc.conf
+cat >/etc/rc.conf <<'CONF'
+rc_sys="docker"
+rc_cgroup_mode="none"
+rc_ulimit="-n 20000"
+case $RC_SVCNAME in k0s*)
+  export K0S_UPDATE_SERVER=http://127.0.0.1:1
+  start_pre() { /usr/lib/sandbox/k0s-needs.sh supply "/etc/init.d/$RC_SVCNAME"; }
+  stop_post() { /usr/lib/sandbox/k0s-needs.sh withdraw; }
+esac
+CONF
 rm -rf /etc/runlevels/*/* /etc/init.d/*
 cat >/etc/init.d/ssh <<'SERVICE'
 #!/sbin/openrc-run
@@ -27,12 +36,3 @@ SERVICE
 for service in net cgroups; do printf '#!/sbin/openrc-run\nstart() { :; }\n' >"/etc/init.d/$service"; done
 chmod 755 /etc/init.d/*
 ln -s /etc/init.d/ssh /etc/runlevels/default/
-
-mkdir -p /etc/conf.d
-for service in k0scontroller k0sworker; do
-  cat >"/etc/conf.d/$service" <<'CONF'
-export K0S_UPDATE_SERVER=http://127.0.0.1:1
-start_pre() { /usr/lib/sandbox/k0s-needs.sh supply "/etc/init.d/$RC_SVCNAME"; }
-stop_post() { /usr/lib/sandbox/k0s-needs.sh withdraw; }
-CONF
-done

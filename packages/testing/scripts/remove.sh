@@ -1,14 +1,15 @@
 #!/bin/sh
-# Usage: remove.sh ENGINE ID
-# Waits for the end of standard input, then removes the sandbox's containers, volumes and network.
+# Usage: remove.sh ENGINE ID [when-orphaned]
+# Removes a sandbox's containers, volumes and network: now, or once standard input ends.
 set -u
 engine=$1 id=$2
-cat >/dev/null
+# The pause lets the commands that a killed run had started come to an end.
+[ $# -eq 2 ] || { cat >/dev/null && sleep 1; }
 
 now=
 [ "$engine" != podman ] || now=--time=0
 
-# A killed run may leave a command behind that is still creating a container.
+# The network stays in use if one of them was still creating a container.
 for attempt in 1 2 3 4 5; do
   containers=$("$engine" ps --all --quiet --filter "label=k0sway.sandbox=$id") || exit
   [ -z "$containers" ] || echo "$containers" | xargs -n 1 -P 8 "$engine" rm --force --volumes $now

@@ -43,6 +43,8 @@ export async function createContainer(state: SandboxState, host: SandboxHost): P
     `--hostname=${host.name}`,
     `--network=${id}`,
     `--ip=${host.address}`,
+    // With a new one at each start, its neighbours would miss it until their ARP entries expire.
+    `--mac-address=${macAddress(host)}`,
     `--publish=127.0.0.1:${host.port}:22`,
     ...(host.apiPort ? [`--publish=127.0.0.1:${host.apiPort}:6443`] : []),
     ...Object.keys(env).map((name) => `--env=${name}`),
@@ -66,6 +68,10 @@ export async function createContainer(state: SandboxState, host: SandboxHost): P
     ...(state.engine === 'podman' ? ['--http-proxy=false'] : []),
   ];
   await run(state.engine, ['run', ...flags, state.image, '/usr/lib/sandbox/boot.sh'], { env });
+}
+
+function macAddress({ address }: SandboxHost): string {
+  return ['02:00', ...address.split('.').map((part) => Number(part).toString(16).padStart(2, '0'))].join(':');
 }
 
 export async function startContainer(state: SandboxState, host: SandboxHost): Promise<void> {

@@ -20,6 +20,10 @@ export async function createNetwork(engine: ContainerEngine, id: string): Promis
   }
 }
 
+export async function hasNetwork(engine: ContainerEngine, id: string): Promise<boolean> {
+  return (await run(engine, ['network', 'ls', '--format={{.Name}}'])).split('\n').includes(id);
+}
+
 /** Picks below the ephemeral range, where no outgoing connection takes a stopped host's port. */
 export async function claimPort(taken: Set<number>): Promise<number> {
   for (;;) {

@@ -26,7 +26,7 @@ export async function removeHosts(engine: ContainerEngine, dir: string): Promise
  * Returns the function that calls it off.
  */
 export function removeHostsOnExit(engine: ContainerEngine, dir: string): () => void {
-  const reaper = spawn('sh', removalArguments(engine, dir), {
+  const reaper = spawn('sh', [...removalArguments(engine, dir), 'when-orphaned'], {
     cwd: '/',
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],

@@ -160,8 +160,9 @@ export class Sandbox {
     this.#onRemoved?.();
   }
 
+  /** The scripts need Debian's own programs, where busybox would come first. */
   async #runScript(host: HostRef, name: string, args: readonly string[] = []): Promise<void> {
     const script = await readFile(assetPath(`scripts/${name}.sh`), 'utf8');
-    await run(...this.commandLine(host, ['sh', '-c', script, name, ...args]));
+    await run(...this.commandLine(host, ['PATH=/usr/sbin:/usr/bin', 'sh', '-c', script, name, ...args]));
   }
 }

@@ -10,7 +10,7 @@ import { ensureImage, type Init } from './image.js';
 import { chooseK0s, type K0sChoice } from './k0s-choice.js';
 import { loginKey, writeKnownHosts } from './keys.js';
 import { checkLimits, layOutHosts, type Size } from './layout.js';
-import { createNetwork } from './network.js';
+import { createNetwork, hasNetwork } from './network.js';
 import { run } from './programs.js';
 import { removeHosts, removeHostsOnExit, removeSandbox } from './removal.js';
 import { Sandbox } from './sandbox.js';
@@ -43,7 +43,9 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   const k0s = await chooseK0s(options.k0s);
   const engine = findEngine();
   const kind = { init: options.init ?? 'systemd', online: k0s.kind === 'release' };
-  const previous = await readState(dir);
+  const stored = await readState(dir);
+  // A run that was killed leaves its folder behind, but not its hosts.
+  const previous = stored && (await hasNetwork(engine, sandboxId(dir))) ? stored : undefined;
   checkFolder(dir, previous, kind);
   const image = previous?.image ?? (await ensureImage(engine, kind.init, options));
 

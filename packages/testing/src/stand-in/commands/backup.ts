@@ -1,0 +1,65 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { timestamp } from '../api/object.js';
+import type { Arguments } from '../arguments.js';
+import { addressesOf, parseConfig } from '../config.js';
+import { datastorePath, newState, type State } from '../datastore/state.js';
+import { readJson, readText, writeAtomically } from '../files.js';
+import { findRunning, runningController } from '../service/running.js';
+
+const FOLDERS = ['pki', 'manifests', 'images'];
+
+const snapshotName = (isEtcd: boolean): string => (isEtcd ? 'etcd-snapshot.db' : 'kine-state-backup.db');
+
+export function backup(args: Arguments): void {
+  const { configPath, isEtcd } = runningController();
+  const destination = args.value('save-path') ?? '.';
+  const name = `k0s_backup_${timestamp().replaceAll(':', '_')}.tar.gz`;
+  inWorkFolder((work) => {
+    cpSync(datastorePath(args.dataDir, isEtcd), join(work, snapshotName(isEtcd)));
+    if (existsSync(configPath)) cpSync(configPath, join(work, basename(configPath)));
+    copyFolders(args.dataDir, work);
+    tar('-czf', destination === '-' ? '-' : join(destination, name), '-C', work, ...readdirSync(work));
+  });
+}
+
+/** The result is a new cluster of one member, at the archived peer address. */
+export function restore(args: Arguments): void {
+  if (findRunning())
+    throw new Error('k0s seems to be running! k0s must be down during the restore operation.');
+  inWorkFolder((work) => {
+    tar('-xzf', args.words[1] ?? '', '-C', work);
+    const config = existsSync(join(work, 'k0s.yaml')) ? readText(join(work, 'k0s.yaml')) : '';
+    const isEtcd = existsSync(join(work, snapshotName(true)));
+    const path = datastorePath(args.dataDir, isEtcd);
+    if (existsSync(path)) throw new Error(`data-dir "${args.dataDir}/etcd" not empty or could not be read`);
+
+    const { etcdMinor, revision, objects } = readJson<State>(join(work, snapshotName(isEtcd)));
+    const state = newState(hostname(), addressesOf(parseConfig(config)).peerUrl, etcdMinor);
+    writeAtomically(path, JSON.stringify({ ...state, revision, objects }));
+    copyFolders(work, args.dataDir);
+    const configOut = args.value('config-out') ?? '-';
+    if (config) writeFileSync(configOut === '-' ? 1 : configOut, config);
+  });
+}
+
+function tar(...args: string[]): void {
+  execFileSync('tar', args, { stdio: 'inherit' });
+}
+
+function copyFolders(from: string, to: string): void {
+  for (const name of FOLDERS) {
+    if (existsSync(join(from, name))) cpSync(join(from, name), join(to, name), { recursive: true });
+  }
+}
+
+function inWorkFolder(work: (folder: string) => void): void {
+  const folder = mkdtempSync(join(tmpdir(), 'k0s-'));
+  try {
+    work(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}

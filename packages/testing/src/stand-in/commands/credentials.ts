@@ -1,0 +1,53 @@
+import { randomBytes } from 'node:crypto';
+import { timestamp } from '../api/object.js';
+import type { Arguments } from '../arguments.js';
+import { addressesOf, loadConfig, type Addresses } from '../config.js';
+import { print } from '../files.js';
+import { call } from '../http.js';
+import { adminEndpoint, encodeToken, renderKubeconfig } from '../kubeconfig.js';
+import { issue } from '../pki.js';
+import { findRunning, runningController } from '../service/running.js';
+
+const DAY_MS = 86_400_000;
+
+export function ownAddresses(args: Arguments): Addresses {
+  return addressesOf(findRunning()?.controller?.spec ?? loadConfig(args.value('config')));
+}
+
+export function adminKubeconfig(args: Arguments): void {
+  process.stdout.write(
+    renderKubeconfig({ ...adminEndpoint(args.dataDir), server: ownAddresses(args).apiUrl }),
+  );
+}
+
+export function createKubeconfig(args: Arguments): void {
+  const user = args.words[2];
+  if (!user) throw new Error('accepts 1 arg(s), received 0');
+  const days = Math.ceil(args.durationMs('certificate-expires-after') / DAY_MS) || undefined;
+  const pair = issue(`${args.dataDir}/pki/ca`, { name: user, groups: args.list('groups'), days });
+  const endpoint = { ...adminEndpoint(args.dataDir), ...pair, server: ownAddresses(args).apiUrl };
+  const context = args.value('context-name') ?? 'k0s';
+  process.stdout.write(renderKubeconfig(endpoint, { cluster: context, context, user }));
+}
+
+export async function createToken(args: Arguments): Promise<void> {
+  if (runningController().isSingle)
+    throw new Error('refusing to create token: cannot join into a single node cluster');
+  const forController = args.value('role') === 'controller';
+  const [id, secret] = [randomBytes(3).toString('hex'), randomBytes(8).toString('hex')];
+  const lifeMs = args.durationMs('expiry');
+  const admin = adminEndpoint(args.dataDir);
+  await call(admin, 'POST', '/api/v1/namespaces/kube-system/secrets', {
+    metadata: { name: `bootstrap-token-${id}` },
+    type: 'bootstrap.kubernetes.io/token',
+    stringData: {
+      'token-id': id,
+      'token-secret': secret,
+      expiration: lifeMs ? timestamp(Date.now() + lifeMs) : undefined,
+      [`usage-bootstrap-${forController ? 'controller-join' : 'authentication'}`]: 'true',
+    },
+  });
+  const { apiUrl, joinUrl } = ownAddresses(args);
+  const endpoint = { server: forController ? joinUrl : apiUrl, ca: admin.ca, token: `${id}.${secret}` };
+  print(encodeToken(endpoint, forController ? 'controller-bootstrap' : 'kubelet-bootstrap'));
+}
