@@ -42,6 +42,12 @@ export function connectionLost(label: string, cause: string): K0swayError {
   return transportError('connection-lost', `Lost the connection to ${label}: ${cause}`);
 }
 
+export function refusedCommand(label: string, cause: string): K0swayError {
+  return transportError('login-failed', `${label} refused to run a command: ${cause}`, {
+    hint: 'Check MaxSessions in its sshd_config.',
+  });
+}
+
 export function noTerminal(label: string): K0swayError {
   return transportError('no-privilege', `sudo on ${label} requires a terminal, and sshd gives none`, {
     hint: 'Remove requiretty from sudoers, or allow a terminal in sshd_config and authorized_keys.',

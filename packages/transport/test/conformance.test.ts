@@ -16,7 +16,9 @@ let port: number;
 let terminalPort: number;
 
 beforeAll(async () => {
-  ({ port } = await lab.sshd({ config: [noisyShell, 'DisableForwarding yes', `Banner ${lab.write(lab.path(), 'Welcome\n')}`] }));
+  ({ port } = await lab.sshd({
+    config: [noisyShell, 'DisableForwarding yes', `Banner ${lab.write(lab.path(), 'Welcome\n')}`],
+  }));
   const PATH = fakePrograms(lab, { sudo: { requireTty: true, password: 'open sesame' } });
   ({ port: terminalPort } = await lab.sshd({ config: [noisyShell], env: { PATH } }));
 });
@@ -48,19 +50,30 @@ describe.each(variants)('%s', (_name, connection, privileged) => {
   }
 
   test('gives the exit code and exactly the output of the script', async () => {
-    expect(await run(String.raw`printf ' é\n\n'; printf 'oh\n' >&2; exit 3`)).toEqual({ exitCode: 3, stdout: ' é\n\n', stderr: 'oh\n' });
+    expect(await run(String.raw`printf ' é\n\n'; printf 'oh\n' >&2; exit 3`)).toEqual({
+      exitCode: 3,
+      stdout: ' é\n\n',
+      stderr: 'oh\n',
+    });
     expect(await run('')).toEqual({ exitCode: 0, stdout: '', stderr: '' });
     expect(await run('exit 255')).toMatchObject({ exitCode: 255 });
     expect(await run('kill -9 $$')).toMatchObject({ exitCode: 137 });
     expect(await run('if')).toMatchObject({ exitCode: 2 });
-    expect((await run('echo "$# $LC_ALL $PATH"')).stdout).toMatch(/^0 C .*:\/usr\/local\/sbin:\/usr\/local\/bin:\/usr\/sbin:/);
+    expect((await run('echo "$# $LC_ALL $PATH"')).stdout).toMatch(
+      /^0 C .*:\/usr\/local\/sbin:\/usr\/local\/bin:\/usr\/sbin:/,
+    );
   });
 
   test('keeps variables as data, and out of the environment, process list and events', async () => {
-    const texts = fc.sample(fc.string({ unit: fc.constantFrom(...'\'"\\$`!\n\r\t *~#;é😀\x01\x7fa-') }), { seed: 1, numRuns: 200 });
-    texts.push('x\'y'.repeat(350_000));
+    const texts = fc.sample(fc.string({ unit: fc.constantFrom(...'\'"\\$`!\n\r\t *~#;é😀\x01\x7fa-') }), {
+      seed: 1,
+      numRuns: 200,
+    });
+    texts.push("x'y".repeat(350_000));
     const variables = Object.fromEntries(texts.map((text, index) => [`v${index}`, text]));
-    const { stdout } = await run(texts.map((_, index) => String.raw`printf '%s\0' "$v${index}"`).join('\n'), { variables });
+    const { stdout } = await run(texts.map((_, index) => String.raw`printf '%s\0' "$v${index}"`).join('\n'), {
+      variables,
+    });
     expect(stdout.split('\0')).toEqual([...texts, '']);
 
     const secret = new Sensitive(randomBytes(8).toString('hex'));
@@ -74,7 +87,9 @@ describe.each(variants)('%s', (_name, connection, privileged) => {
     const data = Buffer.concat([Buffer.from('\n~.\x03\x04\r\n'), randomBytes(6_000_000)]);
     for (const stdin of [data, Readable.from([data.subarray(0, 5), data.subarray(5)])]) {
       const hash = createHash('sha256');
-      const stdout = new Writable({ write: (chunk, _, done) => void (hash.update(chunk), setImmediate(done)) });
+      const stdout = new Writable({
+        write: (chunk, _, done) => void (hash.update(chunk), setImmediate(done)),
+      });
       expect(await run('cat', { stdin, stdout })).toEqual({ exitCode: 0, stdout: '', stderr: '' });
       expect(hash.digest('hex')).toBe(sha256(data));
       expect(stdout.writableEnded).toBe(false);
@@ -84,7 +99,10 @@ describe.each(variants)('%s', (_name, connection, privileged) => {
   test('gives the result of a script that leaves endless input unread', async () => {
     let sent = 0;
     const stdin = new Readable({ read: () => void (stdin.push(Buffer.alloc(65_536)), (sent += 65_536)) });
-    expect(await run('sleep 0.2; echo done; exit 4', { stdin })).toMatchObject({ exitCode: 4, stdout: 'done\n' });
+    expect(await run('sleep 0.2; echo done; exit 4', { stdin })).toMatchObject({
+      exitCode: 4,
+      stdout: 'done\n',
+    });
     expect(sent).toBeLessThan(32 * 2 ** 20);
     expect(stdin.destroyed).toBe(true);
   });
@@ -95,7 +113,9 @@ describe.each(variants)('%s', (_name, connection, privileged) => {
     stdin.destroy(error);
     await expect(result).rejects.toBe(error);
     await expect(run('cat', { stdin: new PassThrough().destroy(error) })).rejects.toBe(error);
-    await expect(run('yes', { stdout: createWriteStream('/dev/full') })).rejects.toMatchObject({ code: 'ENOSPC' });
+    await expect(run('yes', { stdout: createWriteStream('/dev/full') })).rejects.toMatchObject({
+      code: 'ENOSPC',
+    });
   });
 
   test('runs commands beside a long conversation', async () => {
@@ -110,7 +130,9 @@ describe.each(variants)('%s', (_name, connection, privileged) => {
   });
 
   test('ends a command on timeout, abort and close', async () => {
-    await expect(run('cat', { stdin: new PassThrough(), timeoutMs: 100 })).rejects.toMatchObject({ code: 'command-timeout' });
+    await expect(run('cat', { stdin: new PassThrough(), timeoutMs: 100 })).rejects.toMatchObject({
+      code: 'command-timeout',
+    });
 
     const controller = new AbortController();
     const aborted = await hold({ signal: controller.signal });
@@ -119,7 +141,9 @@ describe.each(variants)('%s', (_name, connection, privileged) => {
     const file = lab.path();
     await expect(run(`touch ${file}`, { signal: controller.signal })).rejects.toBe('enough');
 
-    const closed = expect((await hold({ timeoutMs: Infinity })).result).rejects.toMatchObject({ code: 'connection-lost' });
+    const closed = expect((await hold({ timeoutMs: Infinity })).result).rejects.toMatchObject({
+      code: 'connection-lost',
+    });
     await transport.close();
     await closed;
     await expect(run(`touch ${file}`)).rejects.toMatchObject({ code: 'connection-lost' });
@@ -132,9 +156,13 @@ test.each([
   ['a NUL character', { variables: { a: '\0' } }],
   ['more than 16 MB of variables', { variables: { a: 'x'.repeat(2 ** 24) } }],
 ])('refuses %s', async (_name, more) => {
-  await expect(lab.client().open({ type: 'local' }).run(command(':', more))).rejects.toMatchObject({ code: 'invalid-command' });
+  await expect(lab.client().open({ type: 'local' }).run(command(':', more))).rejects.toMatchObject({
+    code: 'invalid-command',
+  });
 });
 
 test('bounds captured output', async () => {
-  await expect(lab.client().open({ type: 'local' }).run(command('cat /dev/zero'))).rejects.toMatchObject({ code: 'output-too-large' });
+  await expect(lab.client().open({ type: 'local' }).run(command('cat /dev/zero'))).rejects.toMatchObject({
+    code: 'output-too-large',
+  });
 });

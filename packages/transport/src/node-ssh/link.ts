@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { messageOf } from '@k0sway/secrets';
 import type { Client, ClientChannel } from 'ssh2';
-import { connectionLost, excerpt, noTerminal, transportError } from '../errors.js';
+import { connectionLost, excerpt, noTerminal, refusedCommand } from '../errors.js';
 import type { Link, Shell } from '../shell/link.js';
 import { type Destination, dial } from './dial.js';
 import type { Session } from './login.js';
@@ -106,13 +106,7 @@ export class NodeSshLink implements Link {
     const { target, context } = this.#destination;
     if (messageOf(error).includes('pseudo-terminal')) throw noTerminal(target.label);
     if (!pooled.hasServed || !(error instanceof Error && 'reason' in error)) {
-      throw transportError(
-        'login-failed',
-        `${target.label} refused to run a command: ${excerpt(messageOf(error))}`,
-        {
-          hint: 'Check MaxSessions in its sshd_config.',
-        },
-      );
+      throw refusedCommand(target.label, excerpt(messageOf(error)));
     }
     context.debug(target.label, `a channel was refused beside ${pooled.channels} others`);
     if (pooled.channels > 0) this.#capacity = pooled.capacity = pooled.channels;

@@ -1,7 +1,8 @@
 import { isK0swayError, messageOf } from '@k0sway/secrets';
 import { NodeSSH } from 'node-ssh';
-import type { AnyAuthMethod, Client, ServerHostKeyAlgorithm } from 'ssh2';
+import type { Algorithms, AnyAuthMethod, Client } from 'ssh2';
 import { connectionLost, earlyClose, excerpt, transportError } from '../errors.js';
+import { allowedAlgorithms } from '../ssh/algorithms.js';
 import type { Context } from '../ssh/context.js';
 import { verifyHostKey } from '../ssh/host-key.js';
 import { AUTHENTICATION_SECONDS, type Target } from '../ssh/target.js';
@@ -35,7 +36,7 @@ export async function logIn({
   context,
   life,
 }: Login): Promise<Session> {
-  const { label, user } = target;
+  const { label, user, settings } = target;
   let stage: 'handshake' | 'login' | 'ready' = 'handshake';
   let allowedMethods: string[] | null = null;
 
@@ -74,7 +75,14 @@ export async function logIn({
     readyTimeout: 0,
     keepaliveInterval: target.keepaliveSeconds * 1000,
     keepaliveCountMax: target.keepaliveCount,
-    algorithms: { serverHostKey: algorithms as ServerHostKeyAlgorithm[] },
+    algorithms: {
+      serverHostKey: algorithms.filter(
+        (name) => allowedAlgorithms('hostkeyalgorithms', settings).includes(name) || target.scan,
+      ),
+      kex: allowedAlgorithms('kexalgorithms', settings),
+      cipher: allowedAlgorithms('ciphers', settings),
+      hmac: allowedAlgorithms('macs', settings),
+    } as Algorithms,
     hostVerifier: (key: Buffer) => {
       try {
         verifyHostKey(target, key.toString('base64'), context);

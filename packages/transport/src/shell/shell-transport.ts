@@ -10,6 +10,7 @@ import { watchStreams } from './streams.js';
 import { TERMINAL_COMMAND_LINE, throughTerminal } from './terminal.js';
 
 const NEEDS_TERMINAL = /must have a tty/;
+const WRONG_PASSWORD = /incorrect password|try again/;
 
 export interface Host {
   label: string;
@@ -36,6 +37,8 @@ export class ShellTransport implements Transport {
   readonly #running = new Set<Deadline>();
   #link: Promise<Link> | undefined;
   #sudoNeedsTerminal = false;
+  /** Kept, since further tries would lock the account. */
+  #wrongPassword: Error | undefined;
   #closed = false;
 
   constructor(host: Host) {
@@ -90,6 +93,7 @@ export class ShellTransport implements Transport {
     );
 
     const privileged = command.privileged ?? true;
+    if (privileged && this.#wrongPassword) throw this.#wrongPassword;
     const terminal = privileged && this.#sudoNeedsTerminal;
     const outcome = await this.#send(link, command, request, terminal, signal);
     if (!('refusal' in outcome)) return outcome;
@@ -98,9 +102,12 @@ export class ShellTransport implements Transport {
       this.#sudoNeedsTerminal = true;
       return this.#attempt(command, request, deadline, signal);
     }
-    throw privileged
-      ? transportError('no-privilege', `Cannot run as root on ${label}: ${outcome.refusal}`)
-      : transportError('login-failed', `Cannot run a script on ${label}: ${outcome.refusal}`);
+    if (!privileged)
+      throw transportError('login-failed', `Cannot run a script on ${label}: ${outcome.refusal}`);
+    const message = `Cannot run as root on ${label}: ${outcome.refusal}`;
+    if (!WRONG_PASSWORD.test(outcome.refusal)) throw transportError('no-privilege', message);
+    this.#wrongPassword = transportError('no-privilege', message, { hint: "Check the host's sudoPassword." });
+    throw this.#wrongPassword;
   }
 
   async #send(

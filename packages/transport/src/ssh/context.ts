@@ -17,6 +17,8 @@ export interface ConnectorOptions {
   onEvent?(event: TransportEvent): void;
   /** Gives HOME, SSH_AUTH_SOCK and SSH_KNOWN_HOSTS, and is the environment of local programs. */
   env?: NodeJS.ProcessEnv;
+  /** Defaults to /etc/ssh/ssh_config. */
+  systemSshConfig?: string;
   /** Called once for an encrypted key that the agent lacks. */
   askPassphrase?(keyPath: string): Promise<Sensitive>;
 }
@@ -38,7 +40,7 @@ export class Context {
     this.#options = options;
     this.env = options.env ?? process.env;
     this.home = this.env.HOME ?? homedir();
-    this.configFiles = [join(this.home, '.ssh', 'config'), '/etc/ssh/ssh_config'];
+    this.configFiles = [join(this.home, '.ssh', 'config'), options.systemSshConfig ?? '/etc/ssh/ssh_config'];
   }
 
   emit(event: TransportEvent): void {

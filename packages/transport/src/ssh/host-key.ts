@@ -66,6 +66,12 @@ export function refuseHostKey(
   );
 }
 
+export function cannotRecord({ label }: Target, cause: string): K0swayError {
+  return transportError('host-key-unknown', `Cannot record the host key of ${label}: ${cause}`, {
+    hint: 'Point SSH_KNOWN_HOSTS at a file that you can write.',
+  });
+}
+
 /** Throws unless the key is trusted. An unknown one is recorded, where that is allowed. */
 export function verifyHostKey(target: Target, key: string, context: Context): void {
   if (target.scan) return context.knownHosts(target.scan.file).add(target.hostKeyName, key, false);
@@ -90,14 +96,7 @@ export function verifyHostKey(target: Target, key: string, context: Context): vo
   try {
     context.knownHosts(file).add(target.hostKeyName, key, target.hashKnownHosts);
   } catch (cause) {
-    throw transportError(
-      'host-key-unknown',
-      `Cannot record the host key of ${target.label}: ${messageOf(cause)}`,
-      {
-        hint: 'Point SSH_KNOWN_HOSTS at a file that you can write.',
-        cause,
-      },
-    );
+    throw cannotRecord(target, messageOf(cause));
   }
   context.emit({ type: 'host-key-recorded', address: target.label, fingerprint, file });
 }

@@ -1,3 +1,4 @@
+import { allowedAlgorithms, isAlgorithmKey } from './algorithms.js';
 import type { Context } from './context.js';
 import type { Identities } from './identities.js';
 import { typeOf } from './known-hosts.js';
@@ -31,7 +32,10 @@ export function needsSystemSsh(
   const { connection, settings } = target;
   for (const [key, value] of settings.entries) {
     if (key === 'match') return `Match ${value}`;
-    if (!HONOURED.has(key) && !IRRELEVANT.has(key)) return `the option ${key}`;
+    const understood = isAlgorithmKey(key)
+      ? allowedAlgorithms(key, settings).length > 0
+      : HONOURED.has(key) || IRRELEVANT.has(key);
+    if (!understood) return `the option ${key}`;
     if (/%[^%dhnpru]/.test(value.replaceAll('%%', '')) && HONOURED.has(key)) return `a token in ${key}`;
   }
   if (context.knownKeys(target, '@cert-authority').length > 0) return 'a host certificate authority';

@@ -1,6 +1,9 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { join, quote } from 'shlex';
 import type { Context } from '../ssh/context.js';
 import { HOST_KEY_ALGORITHMS, pinOf } from '../ssh/host-key.js';
+import { isPlainKey } from '../ssh/needs-system-ssh.js';
 import type { Route } from '../ssh/router.js';
 import { pathWord } from '../ssh/settings.js';
 import { ownSettings, type Target } from '../ssh/target.js';
@@ -11,6 +14,8 @@ type Options = Record<string, string>;
 export interface Invocation {
   args: string[];
   env: NodeJS.ProcessEnv;
+  /** Takes the proxy's stderr, which a master connection would discard. */
+  proxyLog: string;
 }
 
 /** Settings for people at a terminal, which would spoil a command's streams or hide ssh's complaints. */
@@ -31,6 +36,11 @@ export async function prepareInvocation(
 ): Promise<Invocation> {
   const { target, systemConfig = 'none' } = route;
   const secrets = await secretOptions(route, context);
+  const proxyLog = context.scratch.newPath();
+  const proxy = bastionSocket
+    ? throughMaster(bastionSocket)
+    : target.proxyCommand && target.settings.first('proxycommand')?.[1];
+  makeKnownHostsFolder(target);
   const options: Options = {
     ...FIXED,
     ConnectTimeout: String(target.connectTimeoutSeconds),
@@ -39,10 +49,41 @@ export async function prepareInvocation(
     StrictHostKeyChecking: target.refuseUnknownKey ? 'yes' : 'accept-new',
     ...hostKeyOptions(target, context),
     ...secrets.options,
-    ...(bastionSocket && { ProxyCommand: throughMaster(bastionSocket) }),
+    ...(proxy && { ProxyCommand: `2>${quote(proxyLog).replaceAll('%', '%%')} ${proxy}` }),
   };
-  const entries = [...Object.entries(options), ...ownSettings(target.connection, context).entries];
-  return { args: ['-F', systemConfig, ...optionArguments(entries)], env: { ...context.env, ...secrets.env } };
+  const entries = [
+    ...Object.entries(options),
+    ...ownSettings(target.connection, context).entries,
+    ...identityOptions(route),
+  ];
+  return {
+    args: ['-F', systemConfig, ...optionArguments(entries)],
+    env: { ...context.env, SHELL: '/bin/sh', ...secrets.env },
+    proxyLog,
+  };
+}
+
+/** Without the folder, ssh would accept a new key and fail to record it. */
+function makeKnownHostsFolder({ userKnownHosts: [file] }: Target): void {
+  try {
+    if (file) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  } catch {
+    // This matters only for an unknown key, and ssh then says so.
+  }
+}
+
+function identityOptions({
+  target: { connection },
+  identities: { named, inAgent },
+}: Route): [string, string][] {
+  // Given in full, because ssh takes `~` from the user database and not from HOME.
+  const options = named.flatMap(({ path }): [string, string][] =>
+    path ? [['IdentityFile', pathWord(path)]] : [],
+  );
+  // ssh offers the agent's keys first, and a few of them use up the server's tries.
+  const crowded = inAgent.length > 2 && inAgent.every(isPlainKey);
+  const namesKey = connection.keyPath !== undefined || (connection.type === 'ssh' && connection.privateKey);
+  return crowded && namesKey ? [...options, ['IdentitiesOnly', 'yes']] : options;
 }
 
 /** The inner ProxyCommand keeps ssh from dialling on its own if the master is gone. */

@@ -11,6 +11,7 @@ import type { Route } from '../ssh/router.js';
 import { pathWord } from '../ssh/settings.js';
 import { aliasOf, AUTHENTICATION_SECONDS, type Target } from '../ssh/target.js';
 import { Deadline, orAbort } from '../support/abort.js';
+import { readIfPresent } from '../support/files.js';
 import { overhear, type Program, startProgram } from '../support/program.js';
 import { type Invocation, prepareInvocation } from './invocation.js';
 import { commandFailure, loginFailure, reportRecordedKey } from './messages.js';
@@ -61,13 +62,22 @@ export class SystemSshLink implements Link {
       .catch(() => undefined);
     const failure = async (): Promise<Error | undefined> =>
       (await ssh.exited) === SSH_FAILED
-        ? commandFailure(this.#target, said(), answered || said().includes(LOGGED_IN))
+        ? commandFailure(
+            this.#target,
+            said(),
+            await this.#proxySaid(),
+            answered || said().includes(LOGGED_IN),
+          )
         : undefined;
     return { ...ssh, failure };
   }
 
   async close(): Promise<void> {
     this.#closed.abort(connectionLost(this.#target.label, 'the transport was closed'));
+    await this.#stopMaster();
+  }
+
+  async #stopMaster(): Promise<void> {
     if (!(await isListening(this.#ownSocket))) return;
     const args = ['-F', 'none', '-o', `ControlPath=${pathWord(this.#ownSocket)}`, '-O', 'exit', 'master'];
     await (
@@ -116,14 +126,29 @@ export class SystemSshLink implements Link {
       const signal = AbortSignal.any([deadline.signal, this.#closed.signal]);
       const failed = (await orAbort(ssh.exited, signal)) !== 0;
       if (failed) await orAbort(finished(ssh.stderr), signal);
-      if (!this.#target.scan) reportRecordedKey(this.#target, said(), this.#context);
-      if (failed) throw loginFailure(this.#target, said());
+      if (!this.#target.scan) await this.#checkRecorded(said());
+      if (failed) throw loginFailure(this.#target, said(), await this.#proxySaid());
       this.#context.debug(label, `logged in as ${this.#target.user}`);
     } finally {
       deadline.clear();
       ssh?.stop();
       for (const leave of places) leave();
     }
+  }
+
+  /** A master whose key went unrecorded must not stay. */
+  async #checkRecorded(said: string): Promise<void> {
+    try {
+      reportRecordedKey(this.#target, said, this.#context);
+    } catch (error) {
+      await this.#stopMaster();
+      throw error;
+    }
+  }
+
+  async #proxySaid(): Promise<string> {
+    const invocation = await this.#invocation;
+    return (invocation && readIfPresent(invocation.proxyLog)) ?? '';
   }
 
   async #ssh(flags: string[], ...commandLine: string[]): Promise<Program> {

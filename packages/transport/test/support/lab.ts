@@ -39,7 +39,19 @@ export function createLab() {
   function key(type = 'ed25519', passphrase = '', ...flags: string[]) {
     const file = path('key');
     const bits = type === 'rsa' ? ['-b', '2048'] : [];
-    execFileSync('ssh-keygen', ['-q', '-a', '1', '-t', type, ...bits, '-N', passphrase, '-f', file, ...flags]);
+    execFileSync('ssh-keygen', [
+      '-q',
+      '-a',
+      '1',
+      '-t',
+      type,
+      ...bits,
+      '-N',
+      passphrase,
+      '-f',
+      file,
+      ...flags,
+    ]);
     return {
       path: file,
       text: readFileSync(file, 'utf8'),
@@ -72,7 +84,13 @@ export function createLab() {
     return port;
   }
 
-  async function sshd({ config = [] as string[], hostKeys = [hostKey], authorized = [clientKey.public], address = '127.0.0.1', env = {} } = {}) {
+  async function sshd({
+    config = [] as string[],
+    hostKeys = [hostKey],
+    authorized = [clientKey.public],
+    address = '127.0.0.1',
+    env = {},
+  } = {}) {
     const port = await freePort();
     const variables = Object.entries({ HOME: root, ...env }).map(([name, value]) => `${name}=${value}`);
     const lines = [
@@ -90,7 +108,10 @@ export function createLab() {
     afterFile.push(() => child.kill());
     let log = '';
     child.stderr.on('data', (chunk) => (log += chunk));
-    await vi.waitFor(() => log.includes('Server listening') || Promise.reject(new Error(log)), { timeout: 20_000, interval: 5 });
+    await vi.waitFor(() => log.includes('Server listening') || Promise.reject(new Error(log)), {
+      timeout: 20_000,
+      interval: 5,
+    });
     return { port, count: (text: string) => log.split(text).length - 1 };
   }
 
@@ -125,11 +146,18 @@ export function createLab() {
     const home = path('home');
     const events: TransportEvent[] = [];
     const env = { PATH: process.env.PATH, HOME: home, ...options.env };
-    const connector = createConnector({ ...options, env, onEvent: (event) => events.push(event) });
+    const systemSshConfig = join(home, '.ssh/system');
+    const connector = createConnector({
+      ...options,
+      env,
+      systemSshConfig,
+      onEvent: (event) => events.push(event),
+    });
     afterTest.push(() => connector.close());
     return {
       ...connector,
       env,
+      systemSshConfig,
       events,
       knownHosts: join(home, '.ssh/known_hosts'),
       write: (name: string, text: string) => write(join(home, '.ssh', name), text),
@@ -140,7 +168,16 @@ export function createLab() {
   }
 
   function login<K extends Kind>(type: K, port: number, more = {}) {
-    return { type, address: '127.0.0.1', port, user, keyPath: clientKey.path, options: {}, multiplex: true, ...more };
+    return {
+      type,
+      address: '127.0.0.1',
+      port,
+      user,
+      keyPath: clientKey.path,
+      options: {},
+      multiplex: true,
+      ...more,
+    };
   }
 
   return { path, write, key, clientKey, hostKey, listen, freePort, sshd, relay, agent, client, login };

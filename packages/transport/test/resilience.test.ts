@@ -1,0 +1,113 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import { beforeAll, describe, expect, test } from 'vitest';
+import type { Transport } from '../src/index.js';
+import { command, createLab, REMOTE_KINDS } from './support/lab.js';
+
+const lab = createLab();
+let port: number;
+
+beforeAll(async () => {
+  ({ port } = await lab.sshd({ config: ['RekeyLimit 256K'] }));
+});
+
+async function hold(transport: Transport, more = {}) {
+  const stdout = new PassThrough();
+  const ended = transport
+    .run(command('echo; cat; sleep 1', { stdin: new PassThrough(), stdout, ...more }))
+    .catch((error) => error);
+  await once(stdout, 'data');
+  return { ended };
+}
+
+describe.each(REMOTE_KINDS)('%s', (kind) => {
+  test('works beside a lock, and after an abort, with MaxSessions 1', async () => {
+    const server = await lab.sshd({ config: ['MaxSessions 1'] });
+    const transport = lab.client().open(lab.login(kind, server.port));
+    const controller = new AbortController();
+    await hold(transport, { signal: controller.signal });
+    const hello = async () => (await transport.run(command('echo hello'))).stdout;
+    expect(await Promise.all(Array.from({ length: 10 }, hello))).toEqual(Array(10).fill('hello\n'));
+    controller.abort();
+    for (let round = 0; round < 3; round++) expect(await hello()).toBe('hello\n');
+  });
+
+  test('fails with MaxSessions 0', async () => {
+    const server = await lab.sshd({ config: ['MaxSessions 0'] });
+    await expect(lab.client().hello(lab.login(kind, server.port))).rejects.toMatchObject({
+      code: 'login-failed',
+    });
+  });
+
+  test('logs in many times under a low MaxStartups', async () => {
+    const server = await lab.sshd({ config: ['MaxStartups 1'] });
+    const client = lab.client();
+    const hellos = Array.from({ length: 8 }, () => client.hello(lab.login(kind, server.port)));
+    expect(await Promise.all(hellos)).toEqual(Array(8).fill('hello\n'));
+  });
+
+  test('retries a close before the handshake', async () => {
+    const relay = await lab.relay(port, 2);
+    expect(await lab.client().hello(lab.login(kind, relay.port))).toBe('hello\n');
+  });
+
+  test('sends a large file across many key changes', async () => {
+    const data = randomBytes(12_000_000);
+    const { stdout } = await lab
+      .client()
+      .open(lab.login(kind, port))
+      .run(command('sha256sum', { stdin: data }));
+    expect(stdout).toContain(createHash('sha256').update(data).digest('hex'));
+  });
+
+  test.each(['reset', 'freeze'] as const)(
+    'rejects pending work after a %s, then reconnects',
+    async (fault) => {
+      const relay = await lab.relay(port);
+      const options = { ServerAliveInterval: '1', ServerAliveCountMax: '1' };
+      const transport = lab.client().open(lab.login(kind, relay.port, { options }));
+      const { ended } = await hold(transport);
+      relay[fault]();
+      expect(await ended).toMatchObject({ code: 'connection-lost' });
+      expect(await transport.run(command('true'))).toMatchObject({ exitCode: 0 });
+    },
+  );
+
+  test('reconnects through a bastion that dropped', async () => {
+    const relay = await lab.relay(port);
+    const options = kind === 'ssh' ? {} : { AddressFamily: 'inet' };
+    const transport = lab
+      .client()
+      .open(lab.login('ssh', port, { options, bastion: lab.login('ssh', relay.port) }));
+    const { ended } = await hold(transport);
+    relay.reset();
+    expect(await ended).toMatchObject({ code: 'connection-lost' });
+    expect(await transport.run(command('true'))).toMatchObject({ exitCode: 0 });
+  });
+
+  test('names a refused port and a silent host', async () => {
+    const client = lab.client();
+    await expect(client.hello(lab.login(kind, await lab.freePort()))).rejects.toMatchObject({
+      code: 'unreachable',
+      message: expect.stringMatching(/refused/i),
+    });
+    const silent = await lab.listen(() => undefined);
+    await expect(
+      client.hello(lab.login(kind, silent.port, { options: { ConnectTimeout: '1' } })),
+    ).rejects.toMatchObject({ code: 'unreachable' });
+  });
+
+  test('hangs up when closed during a login', async () => {
+    const silent = await lab.listen((socket) => socket.resume());
+    const client = lab.client();
+    const ended = client
+      .hello(lab.login(kind, silent.port, { options: { ConnectTimeout: '10m' } }))
+      .catch((error) => error);
+    await expect.poll(() => silent.sockets.size, { timeout: 20_000 }).toBe(1);
+    const hungUp = once([...silent.sockets][0]!, 'close');
+    await client.close();
+    await hungUp;
+    expect(await ended).toMatchObject({ code: 'connection-lost' });
+  });
+});
