@@ -11,9 +11,16 @@ fi
 
 grep -Eq -- '[ "]worker|--enable-worker|--single' "$2" || exit 0
 
-# A container may not lower its processes' scores.
+binary=$(sed -En 's/^(ConditionFileIsExecutable|command)=//p' "$2" | sed 's/\\x20/ /g')
+! head -c 65536 "$binary" | grep -q STAND_IN_BUILD || exit 0
+
+# A container may not lower its processes' scores. From 1.36, k0s refuses containerd's older format.
+case $("$binary" version) in
+  v1.2[0-9].* | v1.3[0-5].*) format=2 plugin=io.containerd.grpc.v1.cri ;;
+  *) format=3 plugin=io.containerd.cri.v1.runtime ;;
+esac
 mkdir -p "${drop_in%/*}"
-printf 'version = 2\n[plugins."io.containerd.grpc.v1.cri"]\nrestrict_oom_score_adj = true\n' >"$drop_in"
+printf 'version = %s\n[plugins."%s"]\nrestrict_oom_score_adj = true\n' $format $plugin >"$drop_in"
 
 [ ! -e /etc/sandbox/online ] || exit 0
 

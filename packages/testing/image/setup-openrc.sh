@@ -30,7 +30,7 @@ cat >/etc/init.d/ssh <<'SERVICE'
 command=/usr/lib/sandbox/sshd.sh
 command_background=yes
 pidfile=/run/ssh.pid
-stop() { kill -- "-$(cat $pidfile)"; }
+stop_pre() { pkill -x -P "$(cat $pidfile)" node || true; }
 SERVICE
 # k0s's service needs these two, which the container already has.
 for service in net cgroups; do printf '#!/sbin/openrc-run\nstart() { :; }\n' >"/etc/init.d/$service"; done

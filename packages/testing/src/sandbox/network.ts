@@ -1,8 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { connect, createServer } from 'node:net';
 import { networkInterfaces } from 'node:os';
+import { assetPath } from './assets.js';
 import type { ContainerEngine } from './container-engine.js';
 import { run } from './programs.js';
+import type { SandboxState } from './state.js';
 
 /** Creates the hosts' network on a free /24, and returns the first three parts of its addresses. */
 export async function createNetwork(engine: ContainerEngine, id: string): Promise<string> {
@@ -22,6 +24,11 @@ export async function createNetwork(engine: ContainerEngine, id: string): Promis
 
 export async function hasNetwork(engine: ContainerEngine, id: string): Promise<boolean> {
   return (await run(engine, ['network', 'ls', '--format={{.Name}}'])).split('\n').includes(id);
+}
+
+/** Call it after starting hosts: the bridge exists only while one of them runs. */
+export async function pinGateway({ engine, subnet }: SandboxState): Promise<void> {
+  if (engine === 'podman') await run('sh', [assetPath('scripts/pin-gateway.sh'), `${subnet}.1`]);
 }
 
 /** Picks below the ephemeral range, where no outgoing connection takes a stopped host's port. */

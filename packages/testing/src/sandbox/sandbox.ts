@@ -9,6 +9,7 @@ import * as containers from './container.js';
 import { serveFolder } from './file-server.js';
 import { requireVersion } from './k0s-choice.js';
 import { forgetHostKey } from './keys.js';
+import { pinGateway } from './network.js';
 import { run } from './programs.js';
 import { removeSandbox } from './removal.js';
 import { bundleStandIn, writeStandIn } from './stand-in-binary.js';
@@ -123,7 +124,7 @@ export class Sandbox {
 
   async start(host: HostRef): Promise<void> {
     await containers.startContainer(this.#state, this.host(host));
-    await containers.waitForSsh(this.#state, this.host(host));
+    await this.#awaitBoot(this.host(host));
   }
 
   async reboot(host: HostRef): Promise<void> {
@@ -137,7 +138,7 @@ export class Sandbox {
     await containers.removeContainer(this.#state, host);
     if (options.newHostKey) await forgetHostKey(this.dir, host.name);
     await containers.createContainer(this.#state, host);
-    await containers.waitForSsh(this.#state, host);
+    await this.#awaitBoot(host);
   }
 
   /** Ends a host's open SSH connections. New ones are accepted. */
@@ -158,6 +159,11 @@ export class Sandbox {
     for (const server of this.#servers.splice(0)) server.close().closeAllConnections();
     await removeSandbox(this.dir);
     this.#onRemoved?.();
+  }
+
+  async #awaitBoot(host: SandboxHost): Promise<void> {
+    await pinGateway(this.#state);
+    await containers.waitForSsh(this.#state, host);
   }
 
   /** The scripts need Debian's own programs, where busybox would come first. */

@@ -10,7 +10,7 @@ import { ensureImage, type Init } from './image.js';
 import { chooseK0s, type K0sChoice } from './k0s-choice.js';
 import { loginKey, writeKnownHosts } from './keys.js';
 import { checkLimits, layOutHosts, type Size } from './layout.js';
-import { createNetwork, hasNetwork } from './network.js';
+import { createNetwork, hasNetwork, pinGateway } from './network.js';
 import { run } from './programs.js';
 import { removeHosts, removeHostsOnExit, removeSandbox } from './removal.js';
 import { Sandbox } from './sandbox.js';
@@ -40,13 +40,14 @@ export interface SandboxOptions extends Size {
 export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   checkLimits(options);
   const dir = resolve(options.dir);
+  checkFolder(dir);
   const k0s = await chooseK0s(options.k0s);
   const engine = findEngine();
   const kind = { init: options.init ?? 'systemd', online: k0s.kind === 'release' };
   const stored = await readState(dir);
   // A run that was killed leaves its folder behind, but not its hosts.
   const previous = stored && (await hasNetwork(engine, sandboxId(dir))) ? stored : undefined;
-  checkFolder(dir, previous, kind);
+  if (previous) checkKind(previous, kind);
   const image = previous?.image ?? (await ensureImage(engine, kind.init, options));
 
   const callOff = options.keep ? undefined : removeHostsOnExit(engine, dir);
@@ -58,6 +59,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     const before = previous ?? { dir, engine, image, ...kind, subnet, latencyMs: 0, hosts: [] };
     const state = { ...before, latencyMs: options.latencyMs ?? 0, hosts: await layOutHosts(before, options) };
     await bringUp(before, state, options.signal);
+    await pinGateway(state);
 
     const sandbox = new Sandbox(state, callOff);
     await writeFile(
@@ -73,11 +75,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   }
 }
 
-function checkFolder(
-  dir: string,
-  previous: SandboxState | undefined,
-  wanted: Pick<SandboxState, 'init' | 'online'>,
-): void {
+function checkFolder(dir: string): void {
   const { clusterFile, own } = sandboxPaths(dir);
   if (existsSync(clusterFile) && !existsSync(own)) {
     throw new K0swayError('sandbox-folder-in-use', `${clusterFile} exists, and is not a sandbox's`, {
@@ -85,9 +83,12 @@ function checkFolder(
       hint: 'Give the sandbox a folder of its own.',
     });
   }
-  if (previous && (previous.init !== wanted.init || previous.online !== wanted.online)) {
+}
+
+function checkKind(previous: SandboxState, wanted: Pick<SandboxState, 'init' | 'online'>): void {
+  if (previous.init !== wanted.init || previous.online !== wanted.online) {
     const hosts = `${previous.online ? 'online' : 'offline'} ${previous.init} hosts`;
-    throw new K0swayError('sandbox-differs', `The sandbox in ${dir} has ${hosts}, which cannot be changed`, {
+    throw new K0swayError('sandbox-differs', `The sandbox has ${hosts}, which cannot be changed`, {
       kind: 'refused',
       hint: 'Remove it first, with `k0sway sandbox down`. Only hosts for a k0s release are online.',
     });

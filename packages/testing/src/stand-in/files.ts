@@ -6,7 +6,6 @@ export function readText(path: string): string {
   return readFileSync(path === '-' || path === '/dev/stdin' ? 0 : path, 'utf8');
 }
 
-// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- The caller knows its file.
 export function readJson<T>(path: string): T {
   return JSON.parse(readText(path)) as T;
 }

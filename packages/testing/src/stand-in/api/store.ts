@@ -26,7 +26,6 @@ export class Store {
     return resourcesWith(this.list<Definition>('CustomResourceDefinition'));
   }
 
-  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- The kind decides the type.
   get<T extends KubeObject>(kind: string, name: string, namespace?: string): T | undefined {
     return this.member.state.objects[keyOf({ kind, metadata: { name, namespace } })] as T | undefined;
   }

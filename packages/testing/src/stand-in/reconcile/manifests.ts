@@ -34,9 +34,7 @@ export class Deployer {
     const present = readdirSync(this.#folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
     for (const stack of new Set([...present.map(({ name }) => name), ...this.#stacks.keys()])) {
       const folder = join(this.#folder, stack);
-      const stamp = [folder, ...filesIn(folder)]
-        .map((path) => statSync(path, { throwIfNoEntry: false })?.ctimeMs)
-        .join();
+      const stamp = [folder, ...filesIn(folder)].map(stampOf).join();
       const seen = this.#stacks.get(stack);
       if (seen?.stamp !== stamp) this.#stacks.set(stack, { stamp, failures: 0, dueAt: 0 });
       else if (seen.dueAt <= Date.now()) await this.#attempt(stack, seen);
@@ -57,6 +55,11 @@ export class Deployer {
       if (++seen.failures < ATTEMPTS) seen.dueAt = Date.now() + 50 * 2 ** seen.failures;
     }
   }
+}
+
+function stampOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return `${path} ${stats?.size} ${stats?.ctimeMs}`;
 }
 
 function filesIn(folder: string): string[] {

@@ -1,0 +1,7 @@
+#!/bin/sh
+# Usage: pin-gateway.sh ADDRESS
+# Podman's bridge borrows the hardware address of one of its ports. When that host stopped, the others
+# would lose this machine until their ARP entries expired. Rootless Podman has no bridge here.
+ip -o address show to "$1" 2>/dev/null | while read -r _ bridge _; do
+  ip link set "$bridge" address "$(cat "/sys/class/net/$bridge/address")"
+done
