@@ -4,7 +4,7 @@ export { parseDuration } from './duration.js';
 export { renderCluster, type Rendering } from './render.js';
 export { isController, runsPods } from './roles.js';
 export { starterFile, type StarterOptions } from './starter.js';
-export { isValueList, isValueMap, listAt, valueAt } from './value.js';
+export { isValueList, isValueMap, listAt, valueAt, withValueAt } from './value.js';
 
 export {
   defineCluster,

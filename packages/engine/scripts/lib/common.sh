@@ -1,0 +1,39 @@
+# shellcheck shell=sh
+# Inputs arrive as upper-case variables. A list is one variable of quoted words, for `eval "set -- $LIST"`.
+set -u
+umask 077
+unset KUBECONFIG
+state=/var/lib/k0sway
+
+# Starts a named part of the output. The boundary is random, so no file's content can imitate it.
+section() { printf '\n%s %s\n' "$BOUNDARY" "$1"; }
+
+fail() {
+  printf '%s\n' "$*" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+# Seconds since boot, which a step of the clock cannot upset. It sets `now`, to spare a subshell.
+tick() { IFS=. read -r now _ </proc/uptime; }
+
+# Directories above a private file stay searchable by k0s's own users.
+make_parent() { [ -d "${1%/*}/" ] || (umask "${2:-022}" && mkdir -p "${1%/*}"); }
+
+# Gives a file the SELinux label of its path, which a rename does not.
+relabel() { if has restorecon; then restorecon "$@" 2>/dev/null || true; fi; }
+
+# write_file PATH CONTENT: atomically, for root alone.
+write_file() {
+  make_parent "$1" || return 1
+  if printf %s "$2" >"$1.$$" && mv -f "$1.$$" "$1"; then relabel "$1" && return 0; fi
+  rm -f "$1.$$"
+  echo "could not write $1: is the disk full?" >&2
+  return 1
+}
+
+write_record() { write_file "$state/record.json" "$RECORD"; }
+
+# Returns once standard input ends, or has been silent for $1 seconds.
+while_held() { timeout "$1" sh -c 'read -r _'; }

@@ -1,0 +1,36 @@
+# shellcheck shell=sh
+. ./lib/common.sh
+. ./lib/kubectl.sh
+
+ask() {
+  section "api $1"
+  case $1 in
+    /*) kubectl --request-timeout=30s get --raw "$1" ;;
+    members) timeout 20 "$BINARY" etcd member-list --data-dir "$DATA_DIR" ;;
+    objects) printf %s "$OBJECTS" | kubectl --request-timeout=30s get -f - --ignore-not-found -o json ;;
+    *) kubectl --request-timeout=30s get "$1" -A -l k0s.k0sproject.io/stack -o json ;;
+  esac 2>&1
+}
+
+# Asks everything at once. The pipes keep the answers apart, with no temporary file.
+ask_all() {
+  [ $# -gt 0 ] || return 0
+  ask "$1" | {
+    shift
+    ask_all "$@" </dev/null
+    cat
+  }
+}
+
+probe_cluster() {
+  eval "set -- $QUERIES"
+  [ ! -f "$DATA_DIR/etcd/member/snap/db" ] || set -- "$@" members
+  # Objects of a stack that has left the file are of kinds that only the record still knows.
+  case ${record:-} in *'"stackKinds":["'*)
+    for kind in $(printf %s "${record:-}" | sed 's/.*"stackKinds":\[\([^]]*\)\].*/\1/; s/[",]/ /g'); do
+      case " $* " in *" $kind "*) ;; *) set -- "$@" "$kind" ;; esac
+    done
+    ;;
+  esac
+  ask_all "$@"
+}

@@ -1,0 +1,76 @@
+# shellcheck shell=sh
+. ./lib/digest.sh
+. ./lib/kubectl.sh
+. ./lib/probe-machine.sh
+
+probe_binary() {
+  section paths && printf '%s\n' "$BINARY" "$DATA_DIR" "$CONFIG" "$TOKEN"
+  [ -f "$BINARY" ] || return 0
+  digest=$(digest_of "$BINARY")
+  section binary && printf %s "$digest"
+  # The record knows the version of a binary that it names.
+  case ${record:-} in
+    *"\"sha256\":\"$digest\",\"version\":"*) ;;
+    *) section version && timeout 20 "$BINARY" version ;;
+  esac
+}
+
+probe_service() {
+  section service && printf %s "$SERVICE"
+  show unit "$unit"
+  show recorded-unit "$state/unit"
+  show environment "/etc/systemd/system/$SERVICE.service.d/env.conf"
+  show environment "/etc/conf.d/$SERVICE"
+  for link in /etc/systemd/system/*.wants/"$SERVICE.service" /etc/runlevels/*/"$SERVICE"; do
+    [ ! -L "$link" ] || section enabled
+  done
+  find_process
+  [ -n "$pid" ] || return 0
+  section pid && printf %s "$pid"
+  show arguments "/proc/$pid/cmdline"
+  show process-environment "/proc/$pid/environ"
+  # shellcheck disable=SC3013 # dash, bash and busybox all have -ef.
+  [ "/proc/$pid/exe" -ef "$BINARY" ] || { section running-version && timeout 20 "/proc/$pid/exe" version; }
+}
+
+probe_data() {
+  show config "$CONFIG"
+  show ca "$DATA_DIR/pki/ca.crt"
+  [ ! -f "$DATA_DIR/etcd/member/snap/db" ] || section etcd-data
+  [ ! -f "$DATA_DIR/db/state.db" ] || section kine-data
+  if [ -f "$DATA_DIR/kubelet.conf" ]; then
+    section kubelet-config && grep -E '^ *(server|certificate-authority-data):' "$DATA_DIR/kubelet.conf"
+  fi
+  if [ -f "$TOKEN" ] && { read -r line || true; } <"$TOKEN"; then
+    case $line in H4sI*) section token && hash_file "$TOKEN" ;; esac
+  fi
+  section containerd-v2
+  grep -lsE '^ *version *= *2|io\.containerd\.grpc\.v1\.cri' /etc/k0s/containerd.d/*.toml
+}
+
+probe_controller() {
+  [ ! -x "$DATA_DIR/bin/etcd" ] || { section etcd-version && timeout 10 "$DATA_DIR/bin/etcd" --version; }
+  if [ -d "$DATA_DIR/manifests" ]; then
+    section stack-names && (cd "$DATA_DIR/manifests" && printf '%s\n' */)
+    section stack-files && (cd "$DATA_DIR/manifests" && sha256sum -- */*.yaml)
+  fi
+  if [ -n "$pid" ] && api_ready; then section api-ready; else return 1; fi
+}
+
+# Each path of the list $FILES, by its position.
+probe_files() {
+  eval "set -- $FILES"
+  position=0
+  for file; do
+    if [ -f "$file" ]; then
+      section "file-$position" && digest_of "$file" && stat -L -c ' %a %U %u %G %g' "$file"
+    fi
+    position=$((position + 1))
+  done
+}
+
+probe_transaction() {
+  for phase in begun swapping restoring; do
+    [ ! -e "$state/transaction/at-$phase" ] || { section transaction && printf %s $phase; }
+  done
+}

@@ -1,0 +1,64 @@
+# shellcheck shell=sh
+# One vocabulary for systemd and OpenRC. It acts on $SERVICE.
+. ./lib/common.sh
+
+if [ -d /run/systemd/system ]; then init=systemd; elif has rc-service; then init=openrc; else init=; fi
+
+# Sets `unit`.
+locate_unit() {
+  if [ "$init" = openrc ]; then unit=/etc/init.d/$SERVICE; else unit=/etc/systemd/system/$SERVICE.service; fi
+}
+
+# Sets `pid`, to nothing when there is no main process.
+find_process() {
+  pid=
+  if [ "$init" = systemd ]; then
+    pid=$(timeout 10 systemctl show -p MainPID "$SERVICE") || fail 'systemd does not answer'
+    pid=${pid#*=}
+  elif [ -e "/run/openrc/started/$SERVICE" ]; then
+    pid=$(cat "/run/openrc/options/$SERVICE/child_pid" 2>/dev/null)
+  fi
+  alive || pid=
+}
+
+alive() { [ -n "$pid" ] && [ -e "/proc/$pid/exe" ]; }
+
+reload_units() { [ "$init" != systemd ] || systemctl daemon-reload; }
+
+enable_service() {
+  if [ "$init" = systemd ]; then systemctl -q enable "$SERVICE"; else rc-update -q add "$SERVICE" default; fi
+}
+
+# Descriptor 8 is the transaction's lock, which OpenRC's daemons would inherit.
+start_service() {
+  if [ "$init" = systemd ]; then
+    systemctl reset-failed "$SERVICE" 2>/dev/null
+    systemctl start "$SERVICE"
+  else
+    rc-service -q "$SERVICE" start </dev/null >/dev/null 8>&-
+  fi
+}
+
+stop_service() {
+  if [ "$init" = systemd ]; then
+    systemctl stop "$SERVICE"
+  else
+    rc-service -q "$SERVICE" stop </dev/null >/dev/null 8>&- || rc-service -q "$SERVICE" zap
+  fi
+}
+
+# install_unit: writes the unit with $BINARY and the list $INSTALL_ARGUMENTS.
+install_unit() {
+  locate_unit
+  eval "set -- $INSTALL_ARGUMENTS"
+  [ ! -f "$unit" ] || set -- "$@" --force
+  (umask 022 && "$BINARY" install "$@" >&2)
+}
+
+service_log() {
+  if [ "$init" = systemd ]; then
+    journalctl -q --no-pager -o cat -n "$1" -u "$SERVICE"
+  else
+    tail -q -n "$1" /var/log/k0s.log /var/log/k0s.err
+  fi 2>/dev/null
+}

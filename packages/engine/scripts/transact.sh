@@ -1,0 +1,50 @@
+# shellcheck shell=sh
+# Starts the transaction in $PROGRAM, or finishes one that an earlier run left, and reports how it ended.
+. ./lib/service.sh
+
+journal=$state/transaction
+lock=/run/k0sway-transaction.lock
+
+unfinished() { [ -e "$journal/at-begun" ] || [ -e "$journal/at-swapping" ] || [ -e "$journal/at-restoring" ]; }
+
+launch() {
+  if [ "$init" = systemd ]; then
+    systemd-run -q --description='k0sway transaction' --setenv=PATH="$PATH" /bin/sh "$journal/run.sh"
+  else
+    setsid /bin/sh "$journal/run.sh" </dev/null >/dev/null 2>&1 &
+  fi
+}
+
+if [ -n "$PROGRAM" ]; then
+  ! unfinished || fail 'an earlier transaction is still under way'
+  rm -rf "$journal"
+  eval "set -- $TEXTS"
+  while [ $# -gt 0 ]; do
+    write_file "$1" "$2" || exit 1
+    shift 2
+  done
+  if [ -n "$SERVER" ]; then
+    sed "s|^\( *server:\).*|\1 $SERVER|" "$DATA_DIR/kubelet.conf" >"$STAGED_KUBECONFIG" || exit 1
+  fi
+  write_file "$journal/run.sh" "exec >>$journal/report 2>>$journal/errors
+BOUNDARY=@report@
+$PROGRAM" && : >"$journal/id-$ID" && : >"$journal/at-begun" || exit 1
+  sync "$journal/run.sh"
+fi
+
+[ -z "$ID" ] || [ -e "$journal/id-$ID" ] || fail 'the connection was lost before the change began'
+
+# A second copy does no harm: it waits for the lock, and then finds nothing to do.
+if unfinished; then launch || fail 'the transaction could not be started'; fi
+tick
+deadline=$((now + PATIENCE))
+while unfinished; do
+  tick
+  [ "$now" -lt "$deadline" ] || fail 'the transaction has not ended'
+  sleep 0.1
+done
+flock "$lock" true
+for marker in "$journal"/at-*; do section outcome && printf %s "${marker##*/at-}"; done
+section errors && cat "$journal/errors"
+sed "s/^@report@ /$BOUNDARY /" "$journal/report"
+exit 0

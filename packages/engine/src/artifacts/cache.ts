@@ -1,0 +1,117 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { createReadStream, existsSync } from 'node:fs';
+import { mkdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { K0swayError, type Sensitive } from '@k0sway/secrets';
+import { writeFile } from 'atomically';
+import { sha256 } from '../digest.js';
+import type { EngineEvent } from '../events.js';
+import { readIfThere } from '../store.js';
+import { download } from './download.js';
+import { transferReporter } from './progress.js';
+
+interface Surroundings {
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+  emit: (event: EngineEvent) => void;
+}
+
+/** Below this, hashing a file is quicker than looking its digest up. */
+const WORTH_REMEMBERING_BYTES = 4 << 20;
+
+/** Downloads, kept by digest, and the digests of large local files. Each is worked out once in a run. */
+export class Cache {
+  readonly #pending = new Map<string, Promise<string>>();
+
+  constructor(
+    private readonly root: string,
+    private readonly surroundings: Surroundings,
+  ) {}
+
+  /** No write leaves a file's change time as it was, so an unchanged stamp means an unchanged digest. */
+  digestOf(path: string): Promise<string> {
+    return this.#once(`digest ${path}`, async () => {
+      const { ino, size, ctimeNs } = await stat(path, { bigint: true });
+      if (size < WORTH_REMEMBERING_BYTES) return sha256(await readFile(path));
+      const note = join(this.root, 'digests', sha256(path));
+      const stamp = `${ino} ${size} ${ctimeNs} `;
+      const known = await readIfThere(note).catch(() => undefined);
+      if (known?.startsWith(stamp)) return known.slice(stamp.length);
+      const digest = await hashFile(path);
+      await writeFile(note, stamp + digest, { fsync: false }).catch(() => undefined);
+      return digest;
+    });
+  }
+
+  /** The path of a verified copy. */
+  fetch(name: string, url: string, digest: string, token?: Sensitive): Promise<string> {
+    return this.#once(`blob ${digest}`, async () => {
+      const path = this.pathOf(digest);
+      if (existsSync(path) && (await this.digestOf(path)) === digest) return path;
+      await mkdir(dirname(path), { recursive: true });
+
+      // A run takes the partial file for its own, so that two runs never write to one.
+      const [shared, mine] = [`${path}.part`, `${path}.${randomUUID()}`];
+      await rename(shared, mine).catch(() => undefined);
+      const onProgress = transferReporter(this.surroundings.emit, { name });
+      await download({ ...this.surroundings, url, token, path: mine, onProgress }).catch(
+        async (error: unknown) => {
+          await rename(mine, shared).catch(() => undefined);
+          throw error;
+        },
+      );
+      const actual = await hashFile(mine);
+      if (actual === digest) return rename(mine, path).then(() => path);
+      await rm(mine);
+      throw digestMismatch(`The download of ${name}`, digest, actual);
+    });
+  }
+
+  holds(digest: string | undefined): boolean {
+    return digest !== undefined && existsSync(this.pathOf(digest));
+  }
+
+  pathOf(digest: string): string {
+    return join(this.root, 'sha256', digest);
+  }
+
+  /** A small text. One that can change is asked for again, and the copy serves only when that fails. */
+  text(url: string, { token, changes = false }: { token?: Sensitive; changes?: boolean }): Promise<string> {
+    return this.#once(`text ${url}`, async () => {
+      const path = join(this.root, 'texts', sha256(url));
+      const kept = await readIfThere(path);
+      if (kept !== undefined && !changes) return kept;
+      await mkdir(dirname(path), { recursive: true });
+      const mine = `${path}.${randomUUID()}`;
+      try {
+        await download({ ...this.surroundings, url, token, path: mine });
+        await rename(mine, path);
+      } catch (error) {
+        await rm(mine, { force: true });
+        if (kept === undefined) throw error;
+      }
+      return readFile(path, 'utf8');
+    });
+  }
+
+  #once(key: string, work: () => Promise<string>): Promise<string> {
+    const result = this.#pending.get(key) ?? work();
+    this.#pending.set(key, result);
+    return result;
+  }
+}
+
+async function hashFile(path: string): Promise<string> {
+  const hash = createHash('sha256');
+  await pipeline(createReadStream(path, { highWaterMark: 4 << 20 }), hash);
+  return hash.digest('hex');
+}
+
+export function digestMismatch(what: string, expected: string, actual: string, host?: string): K0swayError {
+  const message = `${what} has the SHA-256 ${actual}, where ${expected} is expected.`;
+  return new K0swayError('digest-mismatch', host ? `${host}: ${message}` : message, {
+    host,
+    hint: 'It is corrupt, or not the pinned one, and was not used. Replace it, or correct `sha256` in the file.',
+  });
+}

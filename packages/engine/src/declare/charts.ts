@@ -1,0 +1,107 @@
+import {
+  listAt,
+  parseDuration,
+  parseVersion,
+  type Value,
+  valueAt,
+  type ValueMap,
+  withValueAt,
+} from '@k0sway/config';
+import { isSensitive, type MaybeSensitive, reveal } from '@k0sway/secrets';
+import { parse } from 'yaml';
+import { fingerprint } from '@k0sway/drift';
+import { sha256 } from '../digest.js';
+import type { KubeChart } from '../kube/objects.js';
+import { textAt } from './k0s-config.js';
+
+export const CHART_PREFIX = 'k0s-addon-chart-';
+export const CHARTS_PATH = ['spec', 'extensions', 'helm', 'charts'];
+
+export interface Chart {
+  name: string;
+  chartName: string;
+  namespace: string;
+  version?: string;
+  values: MaybeSensitive;
+  order: number;
+  timeoutMs?: number;
+}
+
+export function chartsOf(config: ValueMap | undefined): Chart[] {
+  return listAt(config, ...CHARTS_PATH).map((entry) => {
+    const [values, version] = [valueAt(entry, 'values'), valueAt(entry, 'version')];
+    return {
+      name: textAt(entry, 'name') ?? '',
+      chartName: textAt(entry, 'chartname') ?? '',
+      namespace: textAt(entry, 'namespace') ?? '',
+      version: typeof version === 'number' ? String(version) : textAt(entry, 'version'),
+      values: typeof values === 'string' || isSensitive(values) ? values : '',
+      order: Number(valueAt(entry, 'order') ?? 0),
+      timeoutMs: parseDuration(textAt(entry, 'timeout') ?? ''),
+    };
+  });
+}
+
+export function liveChart(charts: readonly KubeChart[], name: string): KubeChart | undefined {
+  return charts.find(({ metadata }) => metadata.name === CHART_PREFIX + name);
+}
+
+/** k0s reindents values, so they are compared by meaning. */
+export function valuesFingerprint(values: MaybeSensitive): string {
+  try {
+    return fingerprint(parse(reveal(values), { logLevel: 'error', uniqueKeys: false }) ?? {});
+  } catch {
+    return fingerprint(reveal(values).trim());
+  }
+}
+
+export function specMatches(chart: Chart, { spec }: KubeChart): boolean {
+  return (
+    spec.chartName === chart.chartName &&
+    spec.namespace === chart.namespace &&
+    (spec.version || undefined) === chart.version &&
+    valuesFingerprint(spec.values ?? '') === valuesFingerprint(chart.values)
+  );
+}
+
+/** Why the release does not carry what the Chart asks for. k0s writes the values' hash on failure too. */
+export function releaseProblem({ spec, status }: KubeChart): string | undefined {
+  if (status?.error) return status.error;
+  if (!status?.releaseName) return 'not installed yet';
+  if (status.valuesHash !== sha256(`${spec.releaseName ?? ''}${spec.values ?? ''}`))
+    return 'its values are not applied yet';
+  const pinned =
+    parseVersion(spec.version ?? '') !== undefined || /^v?\d+\.\d+\.\d+\S*$/.test(spec.version ?? '');
+  const bare = (version = ''): string => version.replace(/^v/, '');
+  return pinned && bare(status.version) !== bare(spec.version)
+    ? `still at version ${status.version}`
+    : undefined;
+}
+
+export function isReconciled(chart: Chart, charts: readonly KubeChart[]): boolean {
+  const live = liveChart(charts, chart.name);
+  return live !== undefined && specMatches(chart, live) && releaseProblem(live) === undefined;
+}
+
+/**
+ * k0s takes on all charts at once, whatever their order. So a changed chart stays as it runs, or out, until
+ * each of a lower order is reconciled.
+ */
+export function holdBackCharts(
+  config: ValueMap,
+  running: ValueMap | undefined,
+  live: readonly KubeChart[],
+): { config: ValueMap; held: string[] } {
+  const charts = chartsOf(config);
+  const pending = charts.filter((chart) => !isReconciled(chart, live));
+  const due = Math.min(...pending.map(({ order }) => order));
+  const held = pending.filter(({ order }) => order > due).map(({ name }) => name);
+  if (held.length === 0) return { config, held };
+  const asRunning = (name: string): Value[] =>
+    listAt(running, ...CHARTS_PATH).filter((entry) => textAt(entry, 'name') === name);
+  const entries = listAt(config, ...CHARTS_PATH).flatMap((entry) => {
+    const name = textAt(entry, 'name') ?? '';
+    return held.includes(name) ? asRunning(name) : [entry];
+  });
+  return { config: withValueAt(config, CHARTS_PATH, entries), held };
+}

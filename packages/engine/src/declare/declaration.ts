@@ -1,0 +1,68 @@
+import type { Cluster, Derived, Host, Install, Stack, ValueMap } from '@k0sway/config';
+import type { WantedBinary, WantedFile } from '../artifacts/resolve.js';
+import type { ClusterFacts, ObservedHost, UnreachableHost } from '../observe/facts.js';
+import type { HostRecord } from '../observe/record.js';
+import type { HostState } from '../observe/state.js';
+import type { StoredHost } from '../observe/stored.js';
+import type { Chart } from './charts.js';
+
+/** The part of the file that a run acts on. What lies outside it stays as the hosts have it. */
+export type Scope = 'all' | 'install' | 'upgrade' | 'manifests' | 'helm' | 'remove' | 'maintain';
+
+export type Aspect = 'binary' | 'service' | 'config' | 'files';
+
+/** `rebuild`: removed, then installed in another role. `leave`: outside the run, but still part of the cluster. */
+export type Intent = 'install' | 'keep' | 'rebuild' | 'remove' | 'leave';
+
+/** One host as it is, and as it should be. */
+export interface Target extends ObservedHost {
+  state: HostState;
+  intent: Intent;
+  /** What the run may change on it. */
+  aspects: ReadonlySet<Aspect>;
+  nodeName: string;
+  /** For the kubelet, etcd and joining. The first is of the primary family. */
+  privateAddresses: readonly string[];
+  derived: Derived;
+  install: Install;
+  /** Its k0s.yaml. Absent on a worker, and where k0s runs on its defaults. */
+  config?: ValueMap;
+  binary: WantedBinary;
+  files: readonly WantedFile[];
+  /** Its record once the run has done its part on the host. */
+  record: HostRecord;
+}
+
+/** The cluster file, read in the light of what the hosts showed. */
+export interface Declaration {
+  cluster: Cluster;
+  scope: Scope;
+  /** Whether the run covers every host, and so the cluster as a whole. */
+  whole: boolean;
+  targets: readonly Target[];
+  /** Unreachable hosts that the run goes on without. */
+  skipped: readonly UnreachableHost[];
+  /** Hosts that are to be removed from the cluster's lists, and cannot or need not be reached. */
+  departed: readonly Departed[];
+  /** Hosts that the local store remembers. */
+  remembered: readonly StoredHost[];
+  live?: ClusterFacts;
+  /** The controller that founds the cluster, when there is none yet. */
+  founder?: Target;
+  /** k0s's configuration, before each host's addresses go in. */
+  config?: ValueMap;
+  dynamic: boolean;
+  /** Each is absent when the run leaves that part alone. */
+  stacks?: readonly Stack[];
+  charts?: readonly Chart[];
+  /** Charts that wait for one of a lower order, and stacks that wait for those. */
+  heldBack: readonly string[];
+}
+
+export interface Departed {
+  name: string;
+  /** Absent when the file no longer lists it. */
+  host?: Host;
+  nodeName: string;
+  addresses: readonly string[];
+}

@@ -1,0 +1,41 @@
+export {
+  apply,
+  applyHelm,
+  applyManifests,
+  type ApplyOptions,
+  type ApplyResult,
+  install,
+  upgrade,
+} from './operations/apply.js';
+export { backup, type Backup, type BackupOptions } from './operations/backup.js';
+export { type CachedFile, pullCache, type PullOptions } from './operations/cache.js';
+export { drift, type Drift } from './operations/drift.js';
+export { type ConfigEvent, configStatus, editConfig } from './operations/dynamic-config.js';
+export {
+  fetchKubeconfig,
+  type KubeconfigDestinations,
+  type KubeconfigOptions,
+  type KubeconfigReceipt,
+  saveKubeconfig,
+} from './operations/kubeconfig.js';
+export { plan, type PlanOptions } from './operations/plan.js';
+export { preflight, type Preflight } from './operations/preflight.js';
+export { planReset, reset, type ResetOptions, type ResetResult } from './operations/reset.js';
+export { restore, type RestoreOptions } from './operations/restore.js';
+export { type HostStatus, status, type Status } from './operations/status.js';
+export { createToken, type IssuedToken, type TokenOptions } from './operations/token.js';
+export { wait, type WaitOptions } from './operations/wait.js';
+
+export type { ClusterDifference, Subject } from './compare/difference.js';
+export type { Problem } from './errors.js';
+export type { EngineEvent, StepStatus } from './events.js';
+export { hostNamed, type Selection } from './host/select.js';
+export type { ConsentOptions } from './operations/converge.js';
+/** An error from a run that had begun carries its `RunReport` in `details`. */
+export type { HostOutcome, RunReport } from './operations/outcome.js';
+export type { NotReady, Readiness } from './operations/readiness.js';
+export type { SurveyOptions } from './operations/survey.js';
+/** Steps of the kind `checkpoint` only order the others, and need not be shown. */
+export { type Action, type Harm, needsConsent, type Plan, type Step } from './plan/step.js';
+export type { EngineOptions } from './session.js';
+export { directoryStore, type Store } from './store.js';

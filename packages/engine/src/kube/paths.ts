@@ -1,0 +1,20 @@
+export const TOKEN_LABEL = 'k0sway.io/join-token';
+export const STACK_LABEL = 'k0s.k0sproject.io/stack';
+export const CORDON_ANNOTATION = 'k0sway.io/cordon';
+
+const SYSTEM = '/api/v1/namespaces/kube-system';
+
+export const PATHS = {
+  nodes: '/api/v1/nodes',
+  systemPods: `${SYSTEM}/pods`,
+  systemEvents: `${SYSTEM}/events`,
+  systemSecrets: `${SYSTEM}/secrets`,
+  ourTokens: `${SYSTEM}/secrets?labelSelector=${encodeURIComponent(`${TOKEN_LABEL}=run`)}`,
+  pendingReleases: `/api/v1/secrets?labelSelector=${encodeURIComponent(
+    'owner=helm,status in (pending-install,pending-upgrade,pending-rollback,uninstalling)',
+  )}`,
+  charts: '/apis/helm.k0sproject.io/v1beta1/namespaces/kube-system/charts',
+  clusterConfig: '/apis/k0s.k0sproject.io/v1beta1/namespaces/kube-system/clusterconfigs/k0s',
+  controlNodes: '/apis/autopilot.k0sproject.io/v1beta2/controlnodes',
+  etcdMembers: '/apis/etcd.k0sproject.io/v1beta1/etcdmembers',
+} as const;

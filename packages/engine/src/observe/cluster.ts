@@ -1,0 +1,55 @@
+import type { Cluster, ValueMap } from '@k0sway/config';
+import { parseK0sConfig } from '@k0sway/config';
+import { Sensitive } from '@k0sway/secrets';
+import type { Sections } from '../host/sections.js';
+import type { Variables } from '../host/variables.js';
+import { Answers } from '../kube/answers.js';
+import { identityOf, kindQuery } from '../kube/identity.js';
+import type { KubeChart, KubeNode, KubeObject, KubePod } from '../kube/objects.js';
+import { PATHS } from '../kube/paths.js';
+import type { ClusterFacts, EtcdMember } from './facts.js';
+
+/** Listed whenever there are stacks, because pruning one of these destroys data. */
+const PRECIOUS_KINDS = [
+  'Namespace.v1.',
+  'PersistentVolumeClaim.v1.',
+  'CustomResourceDefinition.v1.apiextensions.k8s.io',
+];
+
+export function stackKinds({ stacks }: Pick<Cluster, 'stacks'>): string[] {
+  const kinds = stacks.flatMap(({ files }) => files.flatMap(({ objects }) => objects.map(kindQuery)));
+  return stacks.length === 0 ? [] : [...new Set([...kinds, ...PRECIOUS_KINDS])].sort();
+}
+
+/** What the probe asks of the API. */
+export function clusterQueries(cluster: Cluster): Variables {
+  const { objects } = cluster;
+  const always = [PATHS.nodes, PATHS.systemPods, PATHS.ourTokens, PATHS.charts, PATHS.clusterConfig];
+  return {
+    QUERIES: [...always, ...stackKinds(cluster), ...(objects.length > 0 ? ['objects'] : [])],
+    OBJECTS: objects.map((object) => JSON.stringify(identityOf(object))).join('\n'),
+  };
+}
+
+export function parseCluster(host: string, sections: Sections): ClusterFacts {
+  const answers = new Answers(host, sections);
+  const dynamicConfig = answers.object<ValueMap>(PATHS.clusterConfig);
+  return {
+    nodes: answers.items<KubeNode>(PATHS.nodes),
+    systemPods: answers.items<KubePod>(PATHS.systemPods),
+    members: parseMembers(answers),
+    leftoverTokens: answers.items<KubeObject>(PATHS.ourTokens).map(({ metadata }) => metadata.name.slice(-6)),
+    charts: answers.items<KubeChart>(PATHS.charts),
+    dynamicConfig: dynamicConfig && parseK0sConfig(JSON.stringify({ spec: dynamicConfig.spec })),
+    objects: new Sensitive(answers.listedObjects()),
+  };
+}
+
+export function parseMembers(answers: Answers): EtcdMember[] | undefined {
+  const members = answers.object<{ members: Record<string, string> }>('members')?.members;
+  return members && Object.entries(members).map(([name, url]) => ({ name, address: addressIn(url) }));
+}
+
+export function addressIn(url: string): string {
+  return new URL(url).hostname.replace(/^\[|\]$/g, '');
+}

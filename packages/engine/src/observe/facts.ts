@@ -1,0 +1,116 @@
+import type { Architecture, Flags, Host, Role, ValueMap } from '@k0sway/config';
+import type { K0swayError, Sensitive } from '@k0sway/secrets';
+import type { Init } from '../host/unit.js';
+import type { KubeChart, KubeNode, KubeObject, KubePod } from '../kube/objects.js';
+import type { HostRecord } from './record.js';
+
+export interface Machine {
+  hostname: string;
+  machineId?: string;
+  bootId?: string;
+  /** As `uname -m` has it. `arch` is absent where k0s has no build for it. */
+  hardware: string;
+  arch?: Architecture;
+  init?: Init;
+  /** How far its clock is ahead of ours. */
+  clockOffsetMs: number;
+  memoryBytes?: number;
+  freeDiskBytes?: number;
+  cgroups: { version: 1 | 2; controllers: readonly string[] };
+  selinuxEnforcing: boolean;
+  addresses: readonly { interface: string; address: string }[];
+  defaultInterface?: string;
+  /** Known only while k0s is not running. */
+  listeningPorts: readonly number[];
+  writableBinDirectory?: string;
+}
+
+export interface Unit {
+  service: 'k0scontroller' | 'k0sworker';
+  role: Role;
+  flags: Flags;
+  enabled: boolean;
+  sha256: string;
+  /** Of the unit as we left it. */
+  recordedSha256?: string;
+  environment: Readonly<Record<string, Sensitive>>;
+}
+
+export interface Process {
+  pid: number;
+  version?: string;
+  flags: Flags;
+  environment: Readonly<Record<string, Sensitive>>;
+}
+
+export interface FileFacts {
+  sha256: string;
+  mode: number;
+  /** The name, then the number. */
+  user: readonly string[];
+  group: readonly string[];
+}
+
+export interface HostFacts {
+  machine: Machine;
+  record?: HostRecord;
+  /** Where the unit has things, or where the file would put them. */
+  paths: { binary: string; dataDir: string; config: string; token: string };
+  binary?: { sha256: string; version?: string };
+  unit?: Unit;
+  process?: Process;
+  /** Absent when there is no file, or it is not YAML. */
+  config?: ValueMap;
+  configSha256?: string;
+  /** The cluster's CA, as a controller or a kubelet holds it. */
+  caCertificate?: string;
+  datastore?: 'etcd' | 'kine';
+  etcdVersion?: string;
+  /** The API server that the kubelet follows. Present once it has joined. */
+  kubeletServer?: string;
+  /** Of a join token that is still on disk. */
+  tokenSha256?: string;
+  apiReady: boolean;
+  /** Drop-ins in a format that containerd 2 refuses. */
+  oldContainerdDropIns: readonly string[];
+  files: Readonly<Record<string, FileFacts>>;
+  /** The digest of each file of each directory under the manifest directory. */
+  stacks: Readonly<Record<string, Readonly<Record<string, string>>>>;
+  /** The phase of a transaction that has not ended. */
+  transaction?: string;
+}
+
+export interface EtcdMember {
+  name: string;
+  address: string;
+}
+
+export interface ClusterFacts {
+  nodes: readonly KubeNode[];
+  systemPods: readonly KubePod[];
+  /** Absent where k0s does not run etcd itself. */
+  members?: readonly EtcdMember[];
+  /** Ids of join tokens that a run of ours left behind. */
+  leftoverTokens: readonly string[];
+  charts: readonly KubeChart[];
+  dynamicConfig?: ValueMap;
+  /** The objects of stacks, and those that the file declares beside them. */
+  objects: Sensitive<readonly KubeObject[]>;
+}
+
+export interface ObservedHost {
+  host: Host;
+  facts: HostFacts;
+}
+
+export interface UnreachableHost {
+  host: Host;
+  error: K0swayError;
+}
+
+export interface Observation {
+  hosts: readonly ObservedHost[];
+  unreachable: readonly UnreachableHost[];
+  /** Absent when no API server answers. */
+  live?: ClusterFacts;
+}

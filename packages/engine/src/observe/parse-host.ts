@@ -1,0 +1,112 @@
+import { parseEnvironmentFile, parseK0sConfig, parseVersion, roleOf, type ValueMap } from '@k0sway/config';
+import { Sensitive } from '@k0sway/secrets';
+import { sha256 } from '../digest.js';
+import { linesOf, type Sections } from '../host/sections.js';
+import { commandFlags, type Init, unitWords } from '../host/unit.js';
+import type { FileFacts, HostFacts, Process, Unit } from './facts.js';
+import { parseMachine } from './parse-machine.js';
+import { parseRecord } from './record.js';
+
+/** `files` are the paths that the probe was asked about, in order. */
+export function parseHost(host: string, sections: Sections, files: readonly string[]): HostFacts {
+  const machine = parseMachine(sections, Date.now());
+  const record = parseRecord(sections.get('record'), host);
+  const [binaryPath = '', dataDir = '', config = '', token = ''] = linesOf(sections.get('paths'));
+  const binarySha256 = sections.get('binary');
+  const binaryVersion = sections.has('version')
+    ? versionIn(sections.get('version'))
+    : record?.binary?.version;
+  const configText = sections.get('config');
+  const kubelet = sections.get('kubelet-config');
+  const kubeletCa = /certificate-authority-data: *(\S+)/.exec(kubelet ?? '')?.[1];
+
+  return {
+    machine,
+    record,
+    paths: { binary: binaryPath, dataDir, config, token },
+    binary: binarySha256 === undefined ? undefined : { sha256: binarySha256, version: binaryVersion },
+    unit: parseUnit(sections, machine.init ?? 'systemd'),
+    process: parseProcess(sections, binaryVersion),
+    config: readableConfig(configText),
+    configSha256: configText === undefined ? undefined : sha256(configText),
+    caCertificate: sections.get('ca') || (kubeletCa && Buffer.from(kubeletCa, 'base64').toString()),
+    datastore: sections.has('etcd-data') ? 'etcd' : sections.has('kine-data') ? 'kine' : undefined,
+    etcdVersion: /etcd Version: (\S+)/.exec(sections.get('etcd-version') ?? '')?.[1],
+    kubeletServer: /server: *(\S+)/.exec(kubelet ?? '')?.[1],
+    tokenSha256: sections.get('token'),
+    apiReady: sections.has('api-ready'),
+    oldContainerdDropIns: linesOf(sections.get('containerd-v2')),
+    files: Object.fromEntries(files.flatMap((path, index) => parseFile(path, sections.get(`file-${index}`)))),
+    stacks: parseStacks(sections),
+    transaction: sections.get('transaction'),
+  };
+}
+
+function versionIn(output: string | undefined): string | undefined {
+  return parseVersion(output?.trim() ?? '')?.text;
+}
+
+function parseUnit(sections: Sections, init: Init): Unit | undefined {
+  const text = sections.get('unit');
+  if (text === undefined) return undefined;
+  const service = sections.get('service') as Unit['service'];
+  const flags = commandFlags(unitWords(init, text));
+  const recorded = sections.get('recorded-unit');
+  return {
+    service,
+    role: roleOf(service === 'k0sworker' ? 'worker' : 'controller', flags),
+    flags,
+    enabled: sections.has('enabled'),
+    sha256: sha256(text),
+    recordedSha256: recorded ? sha256(recorded) : undefined,
+    environment: hidden(
+      Object.entries(parseEnvironmentFile(init, `${text}\n${sections.get('environment') ?? ''}`)),
+    ),
+  };
+}
+
+function parseProcess(sections: Sections, binaryVersion: string | undefined): Process | undefined {
+  const words = sections.get('arguments')?.split('\0').slice(1, -1);
+  if (!words?.length) return undefined;
+  const pairs = (sections.get('process-environment') ?? '').split('\0').filter(Boolean);
+  return {
+    pid: Number(sections.get('pid')),
+    version: sections.has('running-version') ? versionIn(sections.get('running-version')) : binaryVersion,
+    flags: commandFlags(words),
+    environment: hidden(
+      pairs.map((pair) => [pair.slice(0, pair.indexOf('=')), pair.slice(pair.indexOf('=') + 1)]),
+    ),
+  };
+}
+
+/** Nothing says which of a host's variables are secrets, so all are treated as such. */
+function hidden(entries: readonly (readonly [string, string])[]): Record<string, Sensitive> {
+  return Object.fromEntries(entries.map(([name, value]) => [name, new Sensitive(value)]));
+}
+
+function readableConfig(text: string | undefined): ValueMap | undefined {
+  try {
+    return text === undefined ? undefined : parseK0sConfig(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function parseFile(path: string, line: string | undefined): [string, FileFacts][] {
+  if (line === undefined) return [];
+  const [digest = '', mode = '', ...owners] = line.trim().split(' ');
+  return [
+    [path, { sha256: digest, mode: parseInt(mode, 8), user: owners.slice(0, 2), group: owners.slice(2) }],
+  ];
+}
+
+function parseStacks(sections: Sections): HostFacts['stacks'] {
+  const names = linesOf(sections.get('stack-names')).filter((name) => name !== '*/');
+  const stacks = new Map(names.map((name) => [name.slice(0, -1), {} as Record<string, string>]));
+  for (const line of linesOf(sections.get('stack-files'))) {
+    const [, digest, stack = '', file] = /^([0-9a-f]{64}) [ *]([^/]+)\/(.+)$/.exec(line) ?? [];
+    const files = stacks.get(stack);
+    if (files && digest && file) files[file] = digest;
+  }
+  return Object.fromEntries(stacks);
+}

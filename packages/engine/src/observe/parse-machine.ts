@@ -1,0 +1,51 @@
+import type { Architecture } from '@k0sway/config';
+import { linesOf, type Sections } from '../host/sections.js';
+import type { Init } from '../host/unit.js';
+import type { Machine } from './facts.js';
+
+const ARCHITECTURES: readonly (readonly [RegExp, Architecture])[] = [
+  [/^(x86_64|amd64)$/, 'amd64'],
+  [/^(aarch64|arm64)$/, 'arm64'],
+  [/^(armv[78]l?|arm|armhf|aarch32)$/, 'arm'],
+  [/^riscv64$/, 'riscv64'],
+];
+
+export function parseMachine(sections: Sections, receivedAt: number): Machine {
+  const text = (name: string): string | undefined => sections.get(name)?.trim() || undefined;
+  const hardware = text('machine') ?? '';
+  return {
+    hostname: text('hostname') ?? '',
+    machineId: text('machine-id'),
+    bootId: text('boot-id'),
+    hardware,
+    arch: ARCHITECTURES.find(([pattern]) => pattern.test(hardware))?.[1],
+    init: text('init') as Init | undefined,
+    clockOffsetMs: Number(text('time')) * 1000 - receivedAt,
+    memoryBytes: kibibytes(/\d+/.exec(text('memory') ?? '')?.[0]),
+    freeDiskBytes: kibibytes(/ (\d+) +\d+% /.exec(text('disk') ?? '')?.[1]),
+    cgroups: parseCgroups(sections),
+    selinuxEnforcing: text('selinux') === '1',
+    addresses: linesOf(text('addresses')).flatMap((line) => {
+      const [, name, address] = /^\d+: +([^\s@]+)\S* +inet6? ([^\s/]+)/.exec(line) ?? [];
+      return name && address && !/ (temporary|deprecated) /.test(line) ? [{ interface: name, address }] : [];
+    }),
+    defaultInterface: / dev (\S+)/.exec(text('default-route') ?? '')?.[1],
+    listeningPorts: linesOf(text('listening')).map((line) =>
+      parseInt(/:([0-9A-F]{4}) /.exec(line)?.[1] ?? '', 16),
+    ),
+    writableBinDirectory: text('writable-bin'),
+  };
+}
+
+function kibibytes(count: string | undefined): number | undefined {
+  return count === undefined ? undefined : Number(count) * 1024;
+}
+
+function parseCgroups(sections: Sections): Machine['cgroups'] {
+  const unified = sections.get('cgroup-v2');
+  if (unified !== undefined) return { version: 2, controllers: unified.trim().split(' ') };
+  const controllers = linesOf(sections.get('cgroup-v1')).flatMap(
+    (path) => path.split('/')[4]?.split(',') ?? [],
+  );
+  return { version: 1, controllers };
+}

@@ -1,0 +1,55 @@
+import type { Derived, Install, Role } from '@k0sway/config';
+import type { Snapshot } from '@k0sway/drift';
+import { refusal } from '../errors.js';
+
+export const RECORD_FORMAT = 1;
+export const RECORD_PATH = '/var/lib/k0sway/record.json';
+
+/** What we put on a host, kept on that host. It holds digests in place of values, and so no secret. */
+export interface HostRecord {
+  format: typeof RECORD_FORMAT;
+  id: string;
+  phase: 'installing' | 'installed' | 'resetting';
+  role: Role;
+  nodeName: string;
+  paths: Install['paths'];
+  derived: Derived;
+  /** `owned`: reset may remove it. */
+  binary?: { sha256: string; version: string; owned: boolean };
+  flags?: Snapshot;
+  environment?: Snapshot;
+  config?: Snapshot;
+  dynamicConfig?: Snapshot;
+  files?: Readonly<Record<string, Snapshot>>;
+  /** Files that were not there before we placed them. */
+  created?: readonly string[];
+  stacks?: Readonly<Record<string, Snapshot>>;
+  /** The kinds of object in those stacks, which the probe lists. */
+  stackKinds?: readonly string[];
+  /** The cluster's objects and charts as last applied, each under its own name. */
+  objects?: Snapshot;
+  charts?: Snapshot;
+}
+
+/** One line with `sha256` just before `version`: the probe looks for that without parsing. */
+export function recordText(record: HostRecord): string {
+  const { binary } = record;
+  const ordered = binary && { sha256: binary.sha256, version: binary.version, owned: binary.owned };
+  return `${JSON.stringify({ ...record, binary: ordered })}\n`;
+}
+
+/** A damaged record counts as none, and is written again from what the host shows. */
+export function parseRecord(text: string | undefined, host: string): HostRecord | undefined {
+  let record: Partial<Omit<HostRecord, 'format'>> & { format?: number };
+  try {
+    record = { ...(JSON.parse(text ?? '{}') as object) };
+  } catch {
+    return undefined;
+  }
+  if (record.format !== undefined && record.format > RECORD_FORMAT) {
+    throw refusal('record-too-new', `a newer k0sway wrote ${RECORD_PATH}.`, 'Upgrade k0sway.', host);
+  }
+  return record.format === RECORD_FORMAT && record.paths && record.derived
+    ? (record as HostRecord)
+    : undefined;
+}

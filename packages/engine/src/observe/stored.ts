@@ -1,0 +1,53 @@
+import type { Role } from '@k0sway/config';
+import type { Declaration } from '../declare/declaration.js';
+import { readEntry, type Store, writeEntry } from '../store.js';
+import { clusterId, hasJoined } from './state.js';
+
+/** The part of a host's record that says who it is. Its digests stay on the host, beside what they stand for. */
+export interface StoredHost {
+  name: string;
+  id: string;
+  cluster?: string;
+  role: Role;
+  nodeName: string;
+  addresses: readonly string[];
+  version?: string;
+}
+
+export async function rememberedHosts(store: Store): Promise<readonly StoredHost[]> {
+  return (await readEntry<{ hosts: StoredHost[] }>(store, 'records'))?.hosts ?? [];
+}
+
+/** A host that has left the file is remembered until it is removed, or the cluster is another. */
+export async function rememberHosts(
+  store: Store,
+  { targets, departed, remembered }: Declaration,
+): Promise<void> {
+  const present = targets.flatMap(({ host, facts, privateAddresses }): StoredHost[] => {
+    const { record, caCertificate } = facts;
+    if (!record || !hasJoined(facts)) return [];
+    const { id, role, nodeName, binary, derived } = record;
+    const addresses = derived.peerAddress ? [derived.peerAddress] : privateAddresses;
+    return [
+      {
+        name: host.name,
+        id,
+        cluster: caCertificate && clusterId(caCertificate),
+        role,
+        nodeName,
+        addresses,
+        version: binary?.version,
+      },
+    ];
+  });
+  const settled = new Set([
+    ...present.flatMap(({ name, id }) => [name, id]),
+    ...targets.filter(({ intent }) => intent === 'remove').map(({ host }) => host.name),
+    ...departed.map(({ name }) => name),
+  ]);
+  const cluster = present[0]?.cluster;
+  const absent = remembered.filter(
+    (stored) => !settled.has(stored.name) && !settled.has(stored.id) && stored.cluster === cluster,
+  );
+  await writeEntry(store, 'records', { hosts: [...present, ...absent] });
+}

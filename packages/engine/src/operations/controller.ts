@@ -1,0 +1,26 @@
+import { isController } from '@k0sway/config';
+import { selectHosts, type Selection } from '../host/select.js';
+import { KubeApi, noApi } from '../kube/api.js';
+import type { ObservedHost } from '../observe/facts.js';
+import { observe, requireReachable } from '../observe/observe.js';
+import type { Session } from '../session.js';
+
+/** One healthy controller, for an operation that needs no more. The others may be down. */
+export async function healthyController(
+  session: Session,
+  selection: Selection,
+): Promise<ObservedHost & { api: KubeApi; ca: string }> {
+  const controllers = selectHosts(session.cluster, selection).filter(
+    ({ role, reset }) => isController(role) && !reset,
+  );
+  const { hosts, unreachable } = await observe(session, controllers);
+  const healthy = hosts.find(({ facts }) => facts.apiReady);
+  // A host that answers as somebody else is never passed over.
+  requireReachable(unreachable.filter(({ error }) => !healthy || error.code !== 'unreachable'));
+  if (!healthy?.facts.caCertificate) throw noApi();
+  return {
+    ...healthy,
+    ca: healthy.facts.caCertificate,
+    api: new KubeApi(session, [{ host: healthy.host, paths: healthy.facts.paths }]),
+  };
+}

@@ -1,0 +1,85 @@
+import type { Cluster } from '@k0sway/config';
+import type { StepStatus } from '../events.js';
+import type { Step } from '../plan/step.js';
+import type { StepResult } from '../run/scheduler.js';
+
+export type HostOutcome =
+  'untouched' | 'installed' | 'upgraded' | 'changed' | 'removed' | 'rolled-back' | 'failed' | 'skipped';
+
+export interface RunReport {
+  changed: boolean;
+  hosts: { name: string; outcome: HostOutcome }[];
+  steps: { id: string; host?: string; title: string; status: StepStatus; error?: string }[];
+  /** Each declared stack that the run covered. */
+  stacks: { name: string; files: string[]; changed: boolean }[];
+}
+
+/** These leave k0s on the host as it was. */
+const PRELIMINARY: readonly Step['action']['kind'][] = [
+  'checkpoint',
+  'check-ports',
+  'stage',
+  'backup',
+  'revoke-tokens',
+];
+const RANKED: readonly HostOutcome[] = [
+  'rolled-back',
+  'failed',
+  'installed',
+  'removed',
+  'upgraded',
+  'changed',
+];
+
+export function reportOf(
+  { hosts }: Cluster,
+  results: readonly StepResult[],
+  skipped: ReadonlySet<string>,
+  stacks: Cluster['stacks'],
+): RunReport {
+  const outcomes = new Map<string | undefined, Set<HostOutcome>>();
+  for (const result of results)
+    outcomes.set(result.step.host, (outcomes.get(result.step.host) ?? new Set()).add(outcomeOf(result)));
+  const done = results.filter(({ status }) => status === 'done').map(({ step }) => step.action);
+  return {
+    changed: results.some(
+      (result) =>
+        outcomeOf(result) !== 'untouched' || (result.status === 'done' && result.step.differences.length > 0),
+    ),
+    hosts: hosts.map(({ name }) => ({
+      name,
+      outcome: skipped.has(name)
+        ? 'skipped'
+        : (RANKED.find((outcome) => outcomes.get(name)?.has(outcome)) ?? 'untouched'),
+    })),
+    steps: results
+      .filter(({ step }) => step.action.kind !== 'checkpoint')
+      .map(({ step: { id, host, title }, status, error }) => ({
+        id,
+        host,
+        title,
+        status,
+        error: error?.message,
+      })),
+    stacks: stacks.map(({ name, files }) => ({
+      name,
+      files: files.map((file) => file.name),
+      changed: done.some((action) => 'stack' in action && action.stack === name),
+    })),
+  };
+}
+
+function outcomeOf({ step: { action, differences }, status, error }: StepResult): HostOutcome {
+  if (status === 'skipped' || PRELIMINARY.includes(action.kind)) return 'untouched';
+  if (error)
+    return error.code === 'rolled-back'
+      ? 'rolled-back'
+      : ['quorum', 'helm-busy', 'drain-failed', 'change-failed'].includes(error.code)
+        ? 'untouched'
+        : 'failed';
+  if (action.kind === 'start' && action.mode !== 'resume') return 'installed';
+  if (action.kind === 'reset') return 'removed';
+  return action.kind === 'change' && differences.some(({ subject }) => subject === 'version')
+    ? 'upgraded'
+    : 'changed';
+}

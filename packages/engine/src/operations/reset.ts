@@ -1,0 +1,69 @@
+import type { Cluster } from '@k0sway/config';
+import { K0swayError } from '@k0sway/secrets';
+import { departedMember } from '../compare/membership.js';
+import { refusal } from '../errors.js';
+import { goesBy } from '../host/select.js';
+import type { Plan } from '../plan/step.js';
+import { type EngineOptions, withSession } from '../session.js';
+import { type ConsentOptions, converge, type Planned } from './converge.js';
+import type { RunReport } from './outcome.js';
+import { type Planning, surveyAndPlan } from './plan.js';
+import type { SurveyOptions } from './survey.js';
+
+/** `hosts` may also name a node or an etcd member that the file no longer lists. */
+export interface ResetOptions extends EngineOptions, SurveyOptions, Pick<ConsentOptions, 'confirm'> {}
+
+export interface ResetResult extends RunReport {
+  notices: readonly string[];
+}
+
+/** Destructive. Removes k0s from every host, or takes the selected ones out of a cluster that lives on. */
+export function reset(cluster: Cluster, options: ResetOptions = {}): Promise<ResetResult> {
+  return withSession(cluster, options, async (session) => {
+    const { report, last } = await converge(session, {
+      ...options,
+      ...removal(cluster, options),
+      check: checkStrays,
+    });
+    return { ...report, notices: last.plan.notices };
+  });
+}
+
+/** Read-only. The steps that `reset` would take now. */
+export function planReset(cluster: Cluster, options: ResetOptions = {}): Promise<Plan> {
+  return withSession(cluster, options, async (session) => {
+    const planned = await surveyAndPlan(session, { ...options, ...removal(cluster, options) });
+    checkStrays(planned);
+    return planned.plan;
+  });
+}
+
+function removal(cluster: Cluster, { hosts = [] }: ResetOptions): Planning {
+  const listed = (name: string): boolean => cluster.hosts.some((host) => goesBy(host, name));
+  return { scope: 'remove', hosts: hosts.filter(listed), strays: hosts.filter((name) => !listed(name)) };
+}
+
+function checkStrays({ declaration: { departed, live, targets, remembered } }: Planned): void {
+  for (const stray of departed.filter(({ host }) => !host)) {
+    const { name, nodeName } = stray;
+    const alive = targets.find(
+      (target) =>
+        target.nodeName === nodeName ||
+        target.facts.machine.hostname === name ||
+        target.privateAddresses.includes(name),
+    );
+    if (alive)
+      throw refusal(
+        'host-listed',
+        `${name} is in the file as ${alive.host.name}.`,
+        'Name it so, and it is drained and reset too.',
+      );
+    const known =
+      departedMember(stray, live?.members) ?? live?.nodes.find(({ metadata }) => metadata.name === nodeName);
+    if (!known && !remembered.some((stored) => stored.name === name)) {
+      throw new K0swayError('unknown-host', `Neither the file nor the cluster has a host ${name}.`, {
+        kind: 'usage',
+      });
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { type Cluster, parseK0sConfig, usesInternalEtcd } from '@k0sway/config';
+import { servingControllers } from '../compare/membership.js';
+import { withoutAddresses } from '../declare/k0s-config.js';
+import { refusal } from '../errors.js';
+import { clusterId } from '../observe/state.js';
+import { type ArchiveContents, inspectArchive, openArchive } from '../run/archive.js';
+import { withSession } from '../session.js';
+import { applyIn, type ApplyOptions, type ApplyResult } from './apply.js';
+import type { Planned } from './converge.js';
+
+export interface RestoreOptions extends Omit<ApplyOptions, 'scope' | 'hosts' | 'pool'> {
+  /** A `k0s backup` archive, plain or encrypted with age. */
+  from: string;
+  /** The age identity that opens it. Defaults to the vault's own. */
+  identityFile?: string;
+}
+
+/** Destructive. Founds the cluster from a backup on empty controllers, then applies the rest of the file. */
+export async function restore(cluster: Cluster, options: RestoreOptions): Promise<ApplyResult> {
+  const restoreFrom = { path: options.from, identityFile: options.identityFile, env: options.env };
+  const contents = await inspectArchive(await openArchive(restoreFrom), options.from);
+  const config =
+    cluster.k0s.config ?? (contents.config && withoutAddresses(parseK0sConfig(contents.config.reveal())));
+  const restoring = { cluster: clusterId(contents.caCertificate) };
+  return withSession({ ...cluster, k0s: { ...cluster.k0s, config } }, options, (session) =>
+    applyIn(session, {
+      ...options,
+      scope: 'all',
+      restoreFrom,
+      restoring,
+      check: (planned) => requireEmpty(planned, contents),
+    }),
+  );
+}
+
+function requireEmpty({ declaration }: Planned, { datastore }: ArchiveContents): void {
+  const { founder } = declaration;
+  if (!founder) {
+    const names = servingControllers(declaration).map(({ host }) => host.name);
+    const message = `A backup can only found a cluster, and this one lives on ${names.join(', ')}. Its newer objects would stay.`;
+    throw refusal(
+      'cluster-exists',
+      message,
+      'Empty the controllers with `k0sway reset` first. To finish a restore, run `k0sway apply`.',
+    );
+  }
+  if (usesInternalEtcd(founder.config, founder.host.role) !== (datastore === 'etcd')) {
+    throw refusal(
+      'wrong-datastore',
+      `The backup is of ${datastore}, which the file does not use.`,
+      'Set spec.storage as it was.',
+    );
+  }
+}

@@ -1,0 +1,148 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Cluster, isController, runsPods } from '@k0sway/config';
+import { isK0swayError } from '@k0sway/secrets';
+import { installedNodeName } from '../declare/target.js';
+import { selectHosts, type Selection } from '../host/select.js';
+import { KubeApi } from '../kube/api.js';
+import type { KubeNode, KubePod } from '../kube/objects.js';
+import { PATHS } from '../kube/paths.js';
+import { follow } from '../kube/watch.js';
+import type { Observation, ObservedHost } from '../observe/facts.js';
+import { observe, requireReachable } from '../observe/observe.js';
+import { hasJoined } from '../observe/state.js';
+import { type EngineOptions, type Session, withSession } from '../session.js';
+import { writeEntry } from '../store.js';
+import { judgeReadiness, type NotReady, type Readiness } from './readiness.js';
+
+export interface WaitOptions extends EngineOptions, Selection {
+  /** Defaults to the file's `options.wait.timeout`. */
+  timeoutMs?: number;
+}
+
+/** Read-only. Waits until the nodes are Ready and kube-system's pods run. A host that cannot be reached is an error. */
+export function wait(cluster: Cluster, options: WaitOptions = {}): Promise<Readiness> {
+  return withSession(cluster, options, async (session) => {
+    const selected = selectHosts(cluster, options);
+    const observation = await observe(
+      session,
+      cluster.hosts.filter((host) => !host.reset && (selected.includes(host) || isController(host.role))),
+    );
+    requireReachable(observation.unreachable);
+    return awaitReadiness(session, observation, {
+      ...options,
+      timeoutMs: options.timeoutMs ?? cluster.options.wait.timeoutMs,
+    });
+  });
+}
+
+export async function awaitReadiness(
+  session: Session,
+  first: Observation,
+  options: Selection & { timeoutMs: number; scope?: string },
+): Promise<Readiness> {
+  const deadline = Date.now() + options.timeoutMs;
+  const selected = new Set(selectHosts(session.cluster, options));
+  const counts = ({ host, facts }: ObservedHost): boolean =>
+    selected.has(host) && !host.reset && (options.scope !== 'upgrade' || hasJoined(facts));
+  const hosts = first.hosts.map(({ host }) => host);
+
+  for (let observation = first; ;) {
+    const concerned = observation.hosts.filter(counts);
+    const expected = concerned
+      .filter(({ host }) => runsPods(host.role))
+      .map(({ host, facts }) =>
+        facts.unit ? installedNodeName(facts) : (host.hostname ?? installedNodeName(facts)),
+      );
+    const down = concerned.flatMap(serviceProblem);
+    const { nodes, systemPods } = observation.live ?? (await ownNodes(session, concerned));
+    let readiness = judgeReadiness(expected, nodes, systemPods, down);
+    if (!readiness.ready && observation.live && down.length === 0)
+      readiness = await watch(session, observation, expected, readiness, deadline);
+    if (readiness.ready || Date.now() >= deadline) {
+      await writeEntry(session.store, 'readiness', session.redactor.value(readiness));
+      return session.redactor.value(readiness);
+    }
+    announce(session, readiness);
+    await sleep(500, undefined, { signal: session.signal });
+    observation = await observe(session, hosts);
+    requireReachable(observation.unreachable);
+  }
+}
+
+/** A node reads Ready for a while after its kubelet has stopped, so the host has a say too. */
+function serviceProblem({ host, facts }: ObservedHost): NotReady[] {
+  const kind = isController(host.role) ? 'api' : 'node';
+  if (!facts.process)
+    return [{ kind, name: host.name, reason: facts.unit ? 'k0s is not running' : 'k0s is not installed' }];
+  return kind === 'api' && !facts.apiReady
+    ? [{ kind, name: host.name, reason: 'its API server is not ready' }]
+    : [];
+}
+
+function announce({ emit }: Session, { notReady: [first, ...rest] }: Readiness): void {
+  if (first)
+    emit({
+      type: 'waiting',
+      message: `${first.kind} ${first.name}: ${first.reason}${rest.length > 0 ? `, and ${rest.length} more` : ''}`,
+    });
+}
+
+/** Resolves when all is ready, at the deadline, or when the API goes away. */
+async function watch(
+  session: Session,
+  observation: Observation,
+  expected: string[],
+  known: Readiness,
+  deadline: number,
+): Promise<Readiness> {
+  const api = new KubeApi(
+    session,
+    observation.hosts
+      .filter(({ facts }) => facts.apiReady)
+      .map(({ host, facts }) => ({ host, paths: facts.paths })),
+  );
+  const done = new AbortController();
+  const timer = setTimeout(() => done.abort(), Math.max(0, deadline - Date.now()));
+  const signal = AbortSignal.any([session.signal, done.signal]);
+  const seen: { nodes?: KubeNode[]; pods?: KubePod[] } = {};
+  let readiness = known;
+  const update = (change: typeof seen): void => {
+    const { nodes, pods } = Object.assign(seen, change);
+    if (!nodes || !pods || signal.aborted) return;
+    const before = readiness.notReady.length;
+    readiness = judgeReadiness(expected, nodes, pods);
+    if (readiness.ready) done.abort();
+    else if (readiness.notReady.length !== before) announce(session, readiness);
+  };
+  announce(session, readiness);
+  try {
+    await Promise.all([
+      follow<KubeNode>(api, PATHS.nodes, signal, (nodes) => update({ nodes })),
+      follow<KubePod>(api, PATHS.systemPods, signal, (pods) => update({ pods })),
+    ]);
+  } catch (error) {
+    if (!isK0swayError(error) || error.code !== 'command-failed') throw error;
+  } finally {
+    clearTimeout(timer);
+    done.abort();
+  }
+  session.signal.throwIfAborted();
+  return readiness;
+}
+
+/** In a cluster that is managed elsewhere, each worker may read its own node and no more. */
+export async function ownNodes(
+  session: Session,
+  hosts: readonly ObservedHost[],
+): Promise<{ nodes: KubeNode[]; systemPods: KubePod[] }> {
+  const joined = session.cluster.k0s.joinToken ? hosts.filter(({ facts }) => facts.kubeletServer) : [];
+  const nodes = await Promise.all(
+    joined.map(async ({ host, facts }) => {
+      const words = ['--request-timeout=5s', 'get', '--raw', `${PATHS.nodes}/${installedNodeName(facts)}`];
+      const api = new KubeApi(session, [{ host, paths: facts.paths }], 'kubelet.conf');
+      const text = await api.kubectl(words, { tolerate: /./, timeoutMs: 30_000, signal: session.signal });
+      return text === '' ? [] : [JSON.parse(text) as KubeNode];
+    }),
+  );
+  return { nodes: nodes.flat(), systemPods: [] };
+}

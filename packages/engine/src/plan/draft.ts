@@ -1,0 +1,96 @@
+import type { ClusterDifference, Subject } from '../compare/difference.js';
+import type { Declaration, Target } from '../declare/declaration.js';
+import type { Action, Step } from './step.js';
+
+export interface PlanOptions {
+  /** Hosts whose role may be changed. */
+  confirmRoleChange?: readonly string[];
+  /** Allows a lower patch of the same minor. */
+  allowDowngrade?: boolean;
+  /** The new cluster starts from a backup whose CA has this id. */
+  restoring?: { cluster: string };
+  /** Hosts that this run has just started, and whose nodes may not have registered yet. */
+  justStarted?: ReadonlySet<string>;
+}
+
+export type After = readonly (string | undefined)[];
+
+type NewStep = Partial<Omit<Step, 'after' | 'host' | 'action' | 'title'>> & {
+  after?: After;
+  /** Tells two steps of one kind on one host apart. */
+  name?: string;
+};
+
+/** A plan in the making. A host's steps run in the order in which they are added. */
+export class Draft {
+  readonly steps: Step[] = [];
+  readonly notices: string[] = [];
+  readonly capacity: Record<string, number> = {};
+  continues = false;
+  readonly #lastOnHost = new Map<string, string>();
+  readonly #byHost = new Map<string | undefined, ClusterDifference[]>();
+
+  constructor(
+    readonly declaration: Declaration,
+    readonly differences: readonly ClusterDifference[],
+    readonly options: PlanOptions,
+  ) {
+    for (const difference of differences) {
+      const list = this.#byHost.get(difference.host) ?? [];
+      this.#byHost.set(difference.host, list);
+      list.push(difference);
+    }
+  }
+
+  /** Returns the step's id. `host` is absent for a step that acts on the cluster. */
+  add(
+    host: string | undefined,
+    action: Action,
+    title: string,
+    { name, after = [], ...rest }: NewStep = {},
+  ): string {
+    const id = [host, action.kind, name].filter(Boolean).join('/');
+    const waits = new Set(
+      [host && this.#lastOnHost.get(host), ...after].filter((other) => other !== undefined),
+    );
+    this.steps.push({
+      id,
+      ...(host && { host }),
+      title,
+      action,
+      harm: 'none',
+      differences: [],
+      ...rest,
+      after: [...waits],
+    });
+    if (host) this.#lastOnHost.set(host, id);
+    return id;
+  }
+
+  /** One step to wait for in place of many. */
+  checkpoint(name: string, title: string, after: After): string | undefined {
+    const ids = after.filter((id) => id !== undefined);
+    return ids.length > 1 ? this.add(undefined, { kind: 'checkpoint' }, title, { name, after: ids }) : ids[0];
+  }
+
+  hook(
+    { host }: Target,
+    action: 'install' | 'upgrade' | 'reset',
+    moment: 'before' | 'after',
+    after?: After,
+  ): void {
+    if (!host.hooks[action]?.[moment]?.length) return;
+    this.add(host.name, { kind: 'hook', action, moment }, `Run the ${action}.${moment} hooks`, {
+      name: `${action}-${moment}`,
+      after,
+    });
+  }
+
+  lastOn({ host }: Target): string | undefined {
+    return this.#lastOnHost.get(host.name);
+  }
+
+  differencesOf(host: string | undefined, ...subjects: readonly Subject[]): ClusterDifference[] {
+    return (this.#byHost.get(host) ?? []).filter(({ subject }) => subjects.includes(subject));
+  }
+}

@@ -1,0 +1,131 @@
+import { departedMember, isStaying } from '../compare/membership.js';
+import type { Target } from '../declare/declaration.js';
+import { memberOf } from '../declare/endpoints.js';
+import { hasJoined, holdsControllerRole } from '../observe/state.js';
+import { canDrain, workerWindow } from './changes.js';
+import type { After, Draft } from './draft.js';
+import { planBringing } from './installs.js';
+
+/** Members that no running host stands behind go first, as each counts against the quorum. Returns the last step. */
+export function planStaleMembers(draft: Draft): string | undefined {
+  const { targets, departed, live } = draft.declaration;
+  const stale = [
+    ...targets
+      .filter(({ facts, intent }) => intent !== 'leave' && !hasJoined(facts))
+      .map((target) => [target.host.name, memberOf(target, live?.members)] as const),
+    ...departed.map((host) => [host.name, departedMember(host, live?.members)] as const),
+  ];
+  let previous: string | undefined;
+  for (const [name, member] of stale) {
+    if (!member) continue;
+    previous = draft.add(
+      undefined,
+      { kind: 'leave-etcd', address: member.address },
+      `Clear the etcd member that ${name} left behind`,
+      {
+        name,
+        after: [previous],
+        guards: ['quorum'],
+        differences: draft.differencesOf(name, 'etcd-member'),
+      },
+    );
+  }
+  return previous;
+}
+
+/** Takes hosts out of a cluster that lives on: workers in their window, then controllers singly. */
+export function planRemovals(draft: Draft, after: After): void {
+  const { targets, departed, live } = draft.declaration;
+  const going = targets.filter((target) => target.intent !== 'leave' && !isStaying(target));
+  const workers = going
+    .filter(({ facts }) => !holdsControllerRole(facts))
+    .map((target) => planRemoval(draft, target, after));
+  let previous = going.some(({ facts }) => holdsControllerRole(facts))
+    ? draft.checkpoint('workers-removed', 'Workers are removed', workers)
+    : undefined;
+  for (const target of going
+    .filter(({ facts }) => holdsControllerRole(facts))
+    .sort((a, b) => Number(a.facts.apiReady) - Number(b.facts.apiReady))) {
+    previous = planRemoval(draft, target, [...after, previous]) ?? previous;
+  }
+  for (const host of departed) {
+    const differences = draft.differencesOf(host.name, 'node');
+    const controller = departedMember(host, live?.members) !== undefined;
+    if (differences.length === 0 && !controller) continue;
+    const action = { kind: 'delete-node', node: host.nodeName, controller } as const;
+    draft.add(undefined, action, `Delete ${host.nodeName} from the cluster`, {
+      name: host.name,
+      after,
+      differences,
+      harm: 'destroys',
+      ordered: true,
+    });
+  }
+}
+
+function planRemoval(draft: Draft, target: Target, after: After): string | undefined {
+  const { host, facts, state } = target;
+  const { live } = draft.declaration;
+  const nodeName = facts.record?.nodeName ?? target.nodeName;
+  const controller = holdsControllerRole(facts);
+  const member = hasJoined(facts) ? memberOf(target, live?.members) : undefined;
+  const registered = live?.nodes.some(({ metadata }) => metadata.name === nodeName);
+
+  if (target.intent === 'rebuild') planBringing(draft, target);
+  if (canDrain(draft.declaration, target)) {
+    draft.add(host.name, { kind: 'drain' }, 'Drain the node', {
+      after,
+      harm: 'drain',
+      group: controller ? undefined : workerWindow(draft, target),
+    });
+  }
+  if (member)
+    draft.add(host.name, { kind: 'leave-etcd', address: member.address }, 'Leave etcd', {
+      after,
+      harm: 'restart',
+      guards: ['quorum'],
+    });
+  if (state !== 'bare') planReset(draft, target, after);
+  if (live && (registered || (controller && state !== 'bare'))) {
+    const differences = draft.differencesOf(host.name, 'node');
+    draft.add(host.name, { kind: 'delete-node', node: nodeName, controller }, 'Delete it from the cluster', {
+      after,
+      differences,
+    });
+  }
+  return draft.lastOn(target);
+}
+
+/** With the whole cluster going there is nothing to drain to, and no quorum to keep. */
+export function planTeardown(draft: Draft): void {
+  const { targets } = draft.declaration;
+  const vetted = targets
+    .filter(({ intent }) => intent === 'rebuild')
+    .map((target) => planBringing(draft, target));
+  for (const target of targets) {
+    const { state, facts, host } = target;
+    if (state === 'bare') continue;
+    if (facts.unit || facts.record) planReset(draft, target, vetted);
+    else
+      draft.notices.push(
+        `${host.name} has no k0s service, but ${facts.paths.dataDir} holds data. It is left as it is.`,
+      );
+  }
+}
+
+function planReset(draft: Draft, target: Target, after: After): void {
+  const { host, intent } = target;
+  const rebuilding = intent === 'rebuild';
+  draft.hook(target, 'reset', 'before', after);
+  draft.add(host.name, { kind: 'reset', rebuilding }, 'Remove k0s and its data', {
+    after,
+    harm: 'destroys',
+    ordered: true,
+    group: 'hosts',
+    differences: draft.differencesOf(host.name, 'host', 'role'),
+  });
+  draft.hook(target, 'reset', 'after');
+  if (!rebuilding) return;
+  draft.continues = true;
+  draft.notices.push(`${host.name} is then installed as a ${host.role}.`);
+}

@@ -1,0 +1,100 @@
+import type { ClusterDifference } from '../compare/difference.js';
+import type { Scope } from '../declare/declaration.js';
+
+/** What a transaction puts in place while k0s is stopped. With nothing, it is a restart. */
+export interface Swap {
+  binary?: boolean;
+  config?: boolean;
+  /** The unit and its environment. */
+  service?: boolean;
+  files?: readonly string[];
+  /** The API server that a worker is to follow. */
+  server?: string;
+}
+
+/**
+ * How a failed transaction is undone. `files`: the previous files go back. `datastore`: and a copy of the
+ * datastore with them. `while-etcd-unchanged`: only while etcd's cluster version has not been raised.
+ */
+export type Undo = 'files' | 'datastore' | 'while-etcd-unchanged';
+
+export type Action =
+  | { kind: 'checkpoint' }
+  | { kind: 'await-transaction' }
+  | { kind: 'check-ports'; hosts: readonly string[] }
+  | { kind: 'hook'; action: 'install' | 'upgrade' | 'reset'; moment: 'before' | 'after' }
+  | { kind: 'stage'; binary: boolean; files: readonly string[] }
+  | { kind: 'place-files'; files: readonly string[] }
+  | { kind: 'prepare' }
+  | { kind: 'restore' }
+  | { kind: 'start'; mode: 'found' | 'join' | 'resume' }
+  | { kind: 'revoke-tokens' }
+  | { kind: 'backup' }
+  | { kind: 'change'; swap: Swap; undo: Undo; drain: boolean }
+  | { kind: 'uncordon' }
+  | { kind: 'record'; addOns: boolean }
+  | { kind: 'drain' }
+  | { kind: 'leave-etcd'; address: string }
+  | { kind: 'delete-node'; node: string; controller: boolean }
+  | { kind: 'reset'; rebuilding: boolean }
+  | { kind: 'write-stack'; stack: string; files: readonly string[] }
+  | { kind: 'await-stack'; stack: string }
+  | { kind: 'release-stack'; stack: string }
+  | { kind: 'forget-stack'; stack: string }
+  | { kind: 'apply-objects' }
+  | { kind: 'update-dynamic-config' }
+  | { kind: 'repair-chart'; chart: string }
+  | { kind: 'await-charts'; charts: readonly string[] }
+  | { kind: 'remove-chart'; chart: string };
+
+export type Harm = 'none' | 'restart' | 'drain' | 'destroys';
+
+/** Observed again just before the step starts. */
+export type Guard = 'quorum' | 'helm-idle';
+
+export interface Step<A extends Action = Action> {
+  id: string;
+  /** Absent for a step that acts on the cluster. */
+  host?: string;
+  title: string;
+  action: A;
+  harm: Harm;
+  /** The file, or the command, itself orders what it destroys. */
+  ordered?: boolean;
+  /** Ids of the steps that it waits for. They stand before it in the plan. */
+  after: readonly string[];
+  /** Only so many of a group's steps run at once. */
+  group?: string;
+  guards?: readonly Guard[];
+  /** It tidies up, and so runs after a failure or an interruption too. */
+  always?: boolean;
+  /** What it puts right. */
+  differences: readonly ClusterDifference[];
+}
+
+export interface PlannedHost {
+  name: string;
+  role: string;
+  state: string;
+  privateAddresses: readonly string[];
+}
+
+/** A plain value, which holds no secret. */
+export interface Plan {
+  format: 1;
+  cluster: string;
+  scope: Scope;
+  hosts: readonly PlannedHost[];
+  steps: readonly Step[];
+  /** The size of each group. */
+  capacity: Readonly<Record<string, number>>;
+  notices: readonly string[];
+  /** More is planned once these steps have run and the hosts have been observed again. */
+  continues: boolean;
+  /** Differs when the file or the hosts have moved. */
+  fingerprint: string;
+}
+
+export function needsConsent({ harm, ordered }: Step): boolean {
+  return harm === 'destroys' && !ordered;
+}

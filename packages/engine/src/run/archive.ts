@@ -1,0 +1,88 @@
+import { createReadStream } from 'node:fs';
+import { PassThrough, type Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip, createGzip } from 'node:zlib';
+import { decryptStream, K0swayError, messageOf, Sensitive } from '@k0sway/secrets';
+import { extract, pack } from 'tar-stream';
+
+const CONFIG = 'k0s.yaml';
+const CA = 'pki/ca.crt';
+const DATASTORES: Readonly<Record<string, 'etcd' | 'kine'>> = {
+  'etcd-snapshot.db': 'etcd',
+  'kine-state-backup.db': 'kine',
+};
+
+export interface ArchiveContents {
+  datastore: 'etcd' | 'kine';
+  caCertificate: string;
+  config?: Sensitive;
+}
+
+export interface RestoreSource {
+  path: string;
+  identityFile?: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Reads a `k0s backup` archive to its end, which checks its checksum and that it holds a cluster. */
+export async function inspectArchive(archive: Readable, name: string): Promise<ArchiveContents> {
+  const found: Partial<ArchiveContents> = {};
+  const entries = extract();
+  const read = async (): Promise<void> => {
+    for await (const entry of entries) {
+      const path = pathOf(entry.header);
+      if (entry.header.size) found.datastore ??= DATASTORES[path];
+      if (path === CA) found.caCertificate = await text(entry);
+      else if (path === CONFIG) found.config = new Sensitive(await text(entry));
+      else entry.resume();
+    }
+  };
+  try {
+    await Promise.all([pipeline(archive, createGunzip({ chunkSize: 1 << 20 }), entries), read()]);
+  } catch (error) {
+    throw badArchive(`${name} is not a whole k0s backup: ${messageOf(error)}.`);
+  }
+  const { datastore, caCertificate, config } = found;
+  if (!datastore || !caCertificate) throw badArchive(`${name} holds no ${datastore ? 'CA' : 'datastore'}.`);
+  return { datastore, caCertificate, config };
+}
+
+export async function openArchive({ path, identityFile, env }: RestoreSource): Promise<Readable> {
+  const start = await text(createReadStream(path, { end: 31 })).catch((error: unknown) => {
+    throw new K0swayError('unreadable-file', `Could not read ${path}: ${messageOf(error)}`, {
+      kind: 'usage',
+    });
+  });
+  const file = createReadStream(path, { highWaterMark: 1 << 20 });
+  return start.startsWith('age-encryption.org/') ? decryptStream(file, { identityFile, env }) : file;
+}
+
+/** k0s gives the restored member the address in the archive's k0s.yaml, so that file is replaced by the host's own. */
+export function withConfig(archive: Readable, config: Sensitive): Readable {
+  const [entries, repacked, output] = [extract(), pack(), new PassThrough()];
+  const copy = async (): Promise<void> => {
+    for await (const entry of entries) {
+      if (pathOf(entry.header) === CONFIG) entry.resume();
+      else await pipeline(entry, repacked.entry(entry.header));
+    }
+    repacked.entry({ name: CONFIG, mode: 0o600 }, config.reveal());
+    repacked.finalize();
+  };
+  Promise.all([
+    pipeline(archive, createGunzip(), entries),
+    copy(),
+    pipeline(repacked, createGzip({ level: 1 }), output),
+  ]).catch((error: Error) => output.destroy(error));
+  return output;
+}
+
+function pathOf({ name }: { name: string }): string {
+  return name.replace(/^\.?\//, '');
+}
+
+function badArchive(message: string): K0swayError {
+  return new K0swayError('bad-backup', message, {
+    hint: 'It cannot be restored from. Take, or choose, another.',
+  });
+}

@@ -1,0 +1,128 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { Readable } from 'node:stream';
+import { isK0swayError, type MaybeSensitive, reveal, Sensitive } from '@k0sway/secrets';
+import pRetry from 'p-retry';
+import type { Artifact, Origin } from '../artifacts/artifact.js';
+import { digestMismatch } from '../artifacts/cache.js';
+import { transferReporter } from '../artifacts/progress.js';
+import type { WantedFile } from '../artifacts/resolve.js';
+import { modeText } from '../declare/applied.js';
+import type { Target } from '../declare/declaration.js';
+import { stagedPath } from '../declare/files.js';
+import { DAY_MS, type Output } from '../host/shell.js';
+import type { Variables } from '../host/variables.js';
+import type { Run } from './context.js';
+
+const PARTLY_THERE = 3;
+const WRONG_DIGEST = 4;
+/** Smaller files are sent sooner than a peer could be set up. */
+const WORTH_SHARING_BYTES = 16 << 20;
+
+export function stagedPathOf({ install }: Target, { destination, artifact }: WantedFile): string {
+  return stagedPath(destination, artifact.sha256, install.paths.dataDir);
+}
+
+export function exportsOf({ host }: Pick<Target, 'host'>): MaybeSensitive[] {
+  return Object.entries(host.environment).map(([name, value]) => new Sensitive(`${name}=${reveal(value)}`));
+}
+
+/** Brings a file to the host and verifies it there. With `place` it takes its place; otherwise it waits beside it. */
+export async function deliver(run: Run, target: Target, file: WantedFile, place: boolean): Promise<void> {
+  const { artifact, user, group } = file;
+  const { origin } = artifact;
+  const staged = stagedPathOf(target, file);
+  const shell = run.shell(target);
+  const receive = (source: Variables, stdin?: Readable): Promise<Output> =>
+    shell.attempt(
+      'receive',
+      {
+        STAGED: staged,
+        DESTINATION: place && file.destination,
+        SHA256: artifact.sha256,
+        MODE: modeText(file.mode),
+        DIRECTORY_UMASK: modeText(~file.directoryMode & 0o777),
+        OWNER: (user ?? group) && `${user ?? ''}${group ? `:${group}` : ''}`,
+        ...source,
+      },
+      { stdin, signal: run.signal, timeoutMs: DAY_MS },
+    );
+  const settle = (output: Output): void => {
+    if (output.exitCode === WRONG_DIGEST)
+      throw digestMismatch(artifact.name, artifact.sha256 ?? '', output.stdout, target.host.name);
+    if (output.exitCode !== 0) throw shell.failure(output);
+  };
+  // With the file in our cache, as after `cache pull`, the host needs no internet.
+  if (origin.from === 'host' && !run.session.cache.holds(artifact.sha256))
+    return settle(await receive({ SOURCE: 'url', EXPORTS: exportsOf(target), ...urlVariables(origin) }));
+
+  const { size, open } = await readerOf(run, artifact);
+  const report = transferReporter(run.session.emit, { host: target.host.name, name: artifact.name });
+  const sendFrom = (offset: number): Promise<Output> =>
+    receive(
+      { SOURCE: 'operator', SIZE: size, OFFSET: offset },
+      counted(open(offset), offset, (bytes) => report(bytes, size)),
+    );
+  const upload = async (): Promise<void> => {
+    const first = await sendFrom(0);
+    const resumed = first.exitCode === PARTLY_THERE ? await sendFrom(Number(first.stdout)) : undefined;
+    // What was there may have been the damaged part.
+    settle(resumed?.exitCode === WRONG_DIGEST ? await sendFrom(0) : (resumed ?? first));
+  };
+  const direct = (): Promise<void> =>
+    pRetry(upload, {
+      retries: 3,
+      minTimeout: 200,
+      shouldRetry: ({ error }) => isK0swayError(error) && error.code === 'connection-lost',
+    });
+
+  if (size < WORTH_SHARING_BYTES) return direct();
+  if (!artifact.public || !artifact.sha256) return run.uploads(direct);
+  await run.swarms.for(artifact.sha256).deliver(target, place ? file.destination : staged, {
+    direct: () => run.uploads(direct),
+    fromPeer: async ({ address, port }) => {
+      const passed = (await receive({ SOURCE: 'peer', PEER: address, PEER_PORT: port })).exitCode === 0;
+      if (passed) report(size, size);
+      return passed;
+    },
+  });
+}
+
+async function readerOf(
+  run: Run,
+  { origin, name, sha256 = '' }: Artifact,
+): Promise<{ size: number; open(start: number): Readable }> {
+  if (origin.from === 'data') {
+    const bytes = Buffer.from(reveal(origin.data));
+    return { size: bytes.length, open: (start) => Readable.from([bytes.subarray(start)]) };
+  }
+  const path =
+    origin.from === 'path'
+      ? origin.path
+      : await run.session.cache.fetch(name, origin.url, sha256, origin.token);
+  return {
+    size: (await stat(path)).size,
+    open: (start) => createReadStream(path, { start, highWaterMark: 1 << 20 }),
+  };
+}
+
+function counted(source: Readable, start: number, onBytes: (bytes: number) => void): Readable {
+  async function* count(): AsyncGenerator<Buffer> {
+    let bytes = start;
+    for await (const chunk of source as AsyncIterable<Buffer>) {
+      yield chunk;
+      onBytes((bytes += chunk.length));
+    }
+  }
+  return Readable.from(count(), { objectMode: false });
+}
+
+function urlVariables({ url, token }: Extract<Origin, { url: string }>): Variables {
+  const settings = [`url = ${JSON.stringify(url)}`, 'globoff'];
+  if (token) settings.push(`header = ${JSON.stringify(`Authorization: Bearer ${token.reveal()}`)}`);
+  const { username, search } = new URL(url);
+  return {
+    CURL_CONFIG: new Sensitive(settings.join('\n')),
+    PLAIN_URL: !token && !username && !search && url,
+  };
+}

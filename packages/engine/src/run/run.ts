@@ -1,0 +1,78 @@
+import { K0swayError } from '@k0sway/secrets';
+import { asError, refuse } from '../errors.js';
+import type { Action, Plan, Step } from '../plan/step.js';
+import type { Run, StepOf } from './context.js';
+import { passGuards } from './guards.js';
+import type { ClusterLock } from './lock.js';
+import { schedule, type StepResult } from './scheduler.js';
+import { keepBackup, restore } from './steps/backup.js';
+import { awaitTransaction, change } from './steps/change.js';
+import { awaitCharts, removeChart, repairChart, updateDynamicConfig } from './steps/charts.js';
+import { drain, uncordon } from './steps/cordon.js';
+import { runHooks } from './steps/hooks.js';
+import { placeFiles, prepare, record, stage, start } from './steps/install.js';
+import { portProblems } from './steps/ports.js';
+import { deleteNode, leaveEtcd, reset } from './steps/remove.js';
+import { applyObjects, awaitStack, forgetStack, releaseStack, writeStack } from './steps/stacks.js';
+
+type Executors = { [Kind in Action['kind']]: (run: Run, step: StepOf<Kind>) => Promise<void> };
+
+const EXECUTORS: Executors = {
+  checkpoint: () => Promise.resolve(),
+  'await-transaction': awaitTransaction,
+  'check-ports': async (run, { action }) =>
+    refuse(
+      await portProblems(
+        run.session,
+        run.declaration,
+        action.hosts.map((name) => run.target(name)),
+      ),
+    ),
+  hook: (run, { host, action }) => runHooks(run.session, run.target(host).host, action.action, action.moment),
+  stage,
+  'place-files': placeFiles,
+  prepare,
+  restore,
+  start,
+  'revoke-tokens': (run) => run.tokens.revoke(run.declaration.live?.leftoverTokens ?? []),
+  backup: keepBackup,
+  change,
+  uncordon: (run, { host }) => uncordon(run, run.target(host)),
+  record,
+  drain: (run, { host }) => drain(run, run.target(host)),
+  'leave-etcd': leaveEtcd,
+  'delete-node': deleteNode,
+  reset,
+  'write-stack': writeStack,
+  'await-stack': awaitStack,
+  'release-stack': releaseStack,
+  'forget-stack': forgetStack,
+  'apply-objects': applyObjects,
+  'update-dynamic-config': updateDynamicConfig,
+  'repair-chart': repairChart,
+  'await-charts': awaitCharts,
+  'remove-chart': removeChart,
+};
+
+export async function runPlan(run: Run, plan: Plan, lock: ClusterLock): Promise<StepResult[]> {
+  const execute = async (step: Step): Promise<void> => {
+    try {
+      if (!step.always) await lock.confirm();
+      await passGuards(run, step);
+      await (EXECUTORS[step.action.kind] as (run: Run, step: Step) => Promise<void>)(run, step);
+    } catch (error) {
+      throw run.signal.aborted && !(error instanceof K0swayError) ? error : inStep(asError(error), step);
+    }
+  };
+  try {
+    return await schedule(plan, execute, run.session);
+  } finally {
+    await run.swarms.close();
+  }
+}
+
+function inStep({ code, message, kind, hint, host, details }: K0swayError, step: Step): K0swayError {
+  const place = step.host ? `${step.host}: ${step.title}` : step.title;
+  const cause = step.host ? message.replace(`${step.host}: `, '') : message;
+  return new K0swayError(code, `${place}: ${cause}`, { kind, hint, host: step.host ?? host, details });
+}

@@ -1,0 +1,156 @@
+import { randomUUID } from 'node:crypto';
+import { isController } from '@k0sway/config';
+import { isK0swayError, type MaybeSensitive } from '@k0sway/secrets';
+import pRetry from 'p-retry';
+import type { Target } from '../../declare/declaration.js';
+import { peerAddress } from '../../declare/endpoints.js';
+import { stagedPath } from '../../declare/files.js';
+import { ETCD_PEER_PORT } from '../../declare/k0s-config.js';
+import { scriptText } from '../../host/scripts.js';
+import type { Sections } from '../../host/sections.js';
+import { withPort } from '../../host/select.js';
+import { tokenPlaceholder } from '../../host/token-placeholder.js';
+import { assignments, type Variables } from '../../host/variables.js';
+import { RECORD_PATH } from '../../observe/record.js';
+import { currentVersion } from '../../observe/state.js';
+import { gatewayOf, installVariables, type Run, type StepOf } from '../context.js';
+import { stagedPathOf } from '../deliver.js';
+import { passGuards } from '../guards.js';
+import { healthVariables, unhealthy } from '../health.js';
+import { drain, uncordon } from './cordon.js';
+import { runHooks } from './hooks.js';
+import { binaryFile, configText, environmentText, filesNamed, unitArguments } from './install.js';
+
+/** What the transaction reports, as an error's code and its first words. */
+const FAILURES: Readonly<Record<string, readonly [string, string]>> = {
+  untouched: ['change-failed', 'nothing was changed'],
+  'rolled-back': ['rolled-back', 'the change was rolled back'],
+  kept: ['not-rolled-back', "the new version stays, as etcd's data may have moved on to it"],
+  stuck: ['rollback-failed', 'the previous files are back, but k0s is not healthy with them either'],
+};
+
+export async function change(run: Run, step: StepOf<'change'>): Promise<void> {
+  const target = run.target(step.host);
+  const upgrades = currentVersion(target.facts) !== target.binary.version;
+  if (upgrades) await runHooks(run.session, target.host, 'upgrade', 'before');
+  await outOfService(run, step, target, async () => {
+    run.progress(step, 'restarting');
+    const sections = await transact(run, target, programOf(run, target, step));
+    const [code, lead] = FAILURES[sections.get('outcome') ?? ''] ?? [];
+    if (code && lead) throw unhealthy(code, target, lead, sections);
+  });
+  if (upgrades) await runHooks(run.session, target.host, 'upgrade', 'after');
+}
+
+/** Drains the host where the step says so, and brings it back into service if k0s ends up healthy. */
+async function outOfService(
+  run: Run,
+  step: StepOf<'change'>,
+  target: Target,
+  work: () => Promise<void>,
+): Promise<void> {
+  const restore = async (): Promise<void> => {
+    if (isController(target.host.role)) run.api.add(gatewayOf(target));
+    if (step.action.drain) await uncordon(run, target);
+  };
+  if (step.action.drain) {
+    run.progress(step, 'draining');
+    await drain(run, target);
+  }
+  try {
+    // A drain can take long enough for the cluster to change.
+    if (step.action.drain) await passGuards(run, step);
+    run.signal.throwIfAborted();
+    run.api.remove(target.host);
+    await work();
+  } catch (error) {
+    const inDoubt =
+      isK0swayError(error) && ['not-rolled-back', 'rollback-failed', 'unreachable'].includes(error.code);
+    if (!inDoubt) await restore();
+    throw error;
+  }
+  await restore();
+}
+
+export async function awaitTransaction(run: Run, { host }: StepOf<'await-transaction'>): Promise<void> {
+  const target = run.target(host);
+  const [, lead] =
+    FAILURES[(await transact(run, target, { PROGRAM: '', ID: '' })).get('outcome') ?? ''] ?? [];
+  if (lead) run.session.emit({ type: 'notice', message: `${host}: an earlier change failed: ${lead}.` });
+}
+
+/** It is never interrupted: the host would go on without us, and we would only lose its report. */
+function transact(run: Run, target: Target, program: Variables): Promise<Sections> {
+  const patience = 2 * Math.ceil(run.session.cluster.options.startTimeoutMs / 1000) + 600;
+  const variables = { ...installVariables(target), ...program, PATIENCE: patience };
+  return pRetry(
+    async (attempt) => {
+      const again = attempt > 1 ? { PROGRAM: '' } : {};
+      return (
+        await run
+          .shell(target)
+          .run('transact', { ...variables, ...again }, { timeoutMs: (patience + 60) * 1000 })
+      ).sections;
+    },
+    {
+      retries: 5,
+      minTimeout: 250,
+      shouldRetry: ({ error }) =>
+        isK0swayError(error) && ['connection-lost', 'unreachable'].includes(error.code),
+    },
+  );
+}
+
+function programOf(run: Run, target: Target, { action: { swap, undo } }: StepOf<'change'>): Variables {
+  const { facts, install, binary } = target;
+  const { dataDir } = install.paths;
+  const beside = (path: string): string => stagedPath(path, undefined, dataDir);
+  const placeholder = tokenPlaceholder(binary.version);
+  const texts: [string, MaybeSensitive][] = [
+    [RECORD_PATH, run.record(target)],
+    ...(swap.config ? configText(target) : []),
+    ...(swap.service ? environmentText(target) : []),
+  ];
+  // The unit may name a token file for the first time, and one release needs it in a form of its own.
+  if (install.flags['token-file'] && (swap.service || swap.binary))
+    texts.push([install.paths.token, placeholder]);
+
+  const newBinary = swap.binary ? binaryFile(target) : undefined;
+  const kubeconfig = `${dataDir}/kubelet.conf`;
+  const unit =
+    facts.machine.init === 'openrc'
+      ? `/etc/init.d/${install.service}`
+      : `/etc/systemd/system/${install.service}.service`;
+  const swaps = [
+    ...[...(newBinary ? [newBinary] : []), ...filesNamed(target, swap.files ?? [])].map((file) => [
+      stagedPathOf(target, file),
+      file.destination,
+    ]),
+    ...[
+      ...texts.map(([path]) => path),
+      ...(swap.server ? [kubeconfig] : []),
+      ...(swap.service ? [unit] : []),
+    ].map((path) => [beside(path), path]),
+  ];
+  const peers = [...run.controllers].filter((controller) => controller !== target);
+  const id = randomUUID();
+  const inputs = {
+    ...installVariables(target),
+    ...healthVariables(run, target, 'again'),
+    ID: id,
+    SWAPS: swaps.flat(),
+    INSTALL_ARGUMENTS: swap.service && unitArguments(target),
+    PREVIOUS_VERSION: facts.binary?.version ?? currentVersion(facts),
+    UNDO: undo,
+    DATASTORE: facts.datastore === 'kine' ? 'db' : 'etcd',
+    ETCD_MINOR: '3.5',
+    ETCD_PEERS: peers.map((peer) => `https://${withPort(peerAddress(peer), ETCD_PEER_PORT)}`).join(' '),
+  };
+  return {
+    ID: id,
+    PROGRAM: assignments(inputs) + scriptText('transaction'),
+    TEXTS: texts.flatMap(([path, content]) => [beside(path), content]),
+    SERVER: swap.server,
+    STAGED_KUBECONFIG: beside(kubeconfig),
+  };
+}

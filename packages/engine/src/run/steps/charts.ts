@@ -1,0 +1,137 @@
+import { valueAt } from '@k0sway/config';
+import { childPath, isMap, leaves, plain, snapshot, type Snapshot } from '@k0sway/drift';
+import { K0swayError, reveal } from '@k0sway/secrets';
+import { chartSnapshot, recordedDynamicConfig, wantedDynamicConfig } from '../../compare/helm.js';
+import { type Chart, CHART_PREFIX, liveChart, releaseProblem, specMatches } from '../../declare/charts.js';
+import { clusterWidePart } from '../../declare/k0s-config.js';
+import type { KubeChart } from '../../kube/objects.js';
+import { PATHS } from '../../kube/paths.js';
+import { installVariables, type Run, type StepOf } from '../context.js';
+import { pollUntilClear } from '../poll.js';
+
+const CHART_KIND = { apiVersion: 'helm.k0sproject.io/v1beta1', kind: 'Chart', namespace: 'kube-system' };
+const FINALIZER = 'helm.k0sproject.io/uninstall-helm-release';
+/** k0s retries a failed chart at once. An error that lasts this long is not a webhook that was slow to start. */
+const ERROR_PATIENCE_MS = 20_000;
+
+export async function updateDynamicConfig(run: Run): Promise<void> {
+  const { declaration } = run;
+  const wanted = wantedDynamicConfig(declaration);
+
+  // What we are about to set is ours from now on, even if this run gets no further.
+  await Promise.all(
+    [...run.controllers].map((controller) => {
+      const record = run.record(controller, ({ charts, dynamicConfig }) => ({
+        charts: { ...chartSnapshot(declaration.charts ?? []), ...charts },
+        dynamicConfig: { ...snapshot(clusterWidePart(declaration.config)), ...dynamicConfig },
+      }));
+      return run
+        .shell(controller)
+        .run('record', { ...installVariables(controller), RECORD: record, PLACEHOLDER: '', ENABLE: false });
+    }),
+  );
+  const live = valueAt(clusterWidePart(declaration.live?.dynamicConfig), 'spec');
+  const spec = mergePatch(plain(wanted.spec), live, recordedDynamicConfig(declaration) ?? {}, 'spec');
+  await run.api.patch(
+    { apiVersion: 'k0s.k0sproject.io/v1beta1', kind: 'ClusterConfig', namespace: 'kube-system', name: 'k0s' },
+    { spec },
+  );
+}
+
+/** The wanted value, with a null for each thing that we once set and the file has dropped. */
+function mergePatch(wanted: unknown, live: unknown, recorded: Snapshot, path: string): unknown {
+  if (!isMap(live) || (wanted !== undefined && !isMap(wanted))) {
+    return wanted ?? ([...leaves(live, path).keys()].some((leaf) => leaf in recorded) ? null : undefined);
+  }
+  const keys = new Set([...Object.keys(wanted ?? {}), ...Object.keys(live)]);
+  const entries = [...keys].map(
+    (key) => [key, mergePatch(wanted?.[key], live[key], recorded, childPath(path, key))] as const,
+  );
+  const kept = entries.filter(([, value]) => value !== undefined);
+  return kept.length > 0 ? Object.fromEntries(kept) : wanted;
+}
+
+function chartsNamed({ declaration }: Run, names: readonly string[]): Chart[] {
+  return declaration.charts?.filter(({ name }) => names.includes(name)) ?? [];
+}
+
+export async function repairChart(run: Run, { action }: StepOf<'repair-chart'>): Promise<void> {
+  for (const { name, chartName, namespace, version, values } of chartsNamed(run, [action.chart])) {
+    const spec = {
+      chartName,
+      releaseName: name,
+      namespace,
+      version: version ?? null,
+      values: `\n${reveal(values)}`,
+    };
+    const { apiVersion, kind } = CHART_KIND;
+    await run.api.create(PATHS.charts, {
+      apiVersion,
+      kind,
+      metadata: { name: CHART_PREFIX + name, finalizers: [FINALIZER] },
+      spec,
+    });
+    await run.api.patch({ ...CHART_KIND, name: CHART_PREFIX + name }, { spec });
+  }
+}
+
+async function liveCharts({ api }: Run): Promise<KubeChart[]> {
+  return (await api.get<{ items: KubeChart[] }>(PATHS.charts))?.items ?? [];
+}
+
+function chartFailure(reason: string): K0swayError {
+  return new K0swayError('chart-failed', `The chart ${reason}`, {
+    hint: 'Correct the chart under spec.extensions.helm and apply again.',
+  });
+}
+
+export async function awaitCharts(run: Run, step: StepOf<'await-charts'>): Promise<void> {
+  const charts = chartsNamed(run, step.action.charts);
+  const failingSince = new Map<string, number>();
+  const problemOf = (chart: Chart, all: readonly KubeChart[]): string | undefined => {
+    const live = liveChart(all, chart.name);
+    if (!live || !specMatches(chart, live)) return 'k0s has not taken it up yet';
+    // An error is this change's own only if the status has moved since.
+    const before = liveChart(run.declaration.live?.charts ?? [], chart.name);
+    const stale = before && !specMatches(chart, before) && before.status?.updated === live.status?.updated;
+    if (!live.status?.error || stale) failingSince.delete(chart.name);
+    else if (!failingSince.has(chart.name)) failingSince.set(chart.name, Date.now());
+    return releaseProblem(live);
+  };
+  const obstacle = async (): Promise<string | undefined> => {
+    const all = await liveCharts(run);
+    const reasons = charts.flatMap((chart) => {
+      const problem = problemOf(chart, all);
+      const reason = problem && `${chart.name} is not reconciled: ${problem}`;
+      if (reason && Date.now() - (failingSince.get(chart.name) ?? Infinity) > ERROR_PATIENCE_MS)
+        throw chartFailure(reason);
+      return reason ?? [];
+    });
+    return reasons.join('; ') || undefined;
+  };
+  const timeoutMs = Math.max(
+    run.session.cluster.options.wait.timeoutMs,
+    ...charts.map((chart) => chart.timeoutMs ?? 0),
+  );
+  await pollUntilClear(obstacle, {
+    timeoutMs,
+    signal: run.signal,
+    onReason: (reason) => run.progress(step, reason),
+    failure: chartFailure,
+  });
+}
+
+export async function removeChart(run: Run, { action: { chart } }: StepOf<'remove-chart'>): Promise<void> {
+  // Until it has read its new configuration, k0s may put the Chart back.
+  const obstacle = async (): Promise<string | undefined> => {
+    const live = liveChart(await liveCharts(run), chart);
+    if (live && !live.metadata.deletionTimestamp)
+      await run.api.delete(`${PATHS.charts}/${CHART_PREFIX}${chart}`);
+    return live && `${chart} is not uninstalled. ${live.status?.error ?? ''}`;
+  };
+  await pollUntilClear(obstacle, {
+    timeoutMs: run.session.cluster.options.wait.timeoutMs,
+    signal: run.signal,
+    failure: chartFailure,
+  });
+}

@@ -1,0 +1,90 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Cluster, Host } from '@k0sway/config';
+import { isK0swayError, K0swayError, printable, Redactor } from '@k0sway/secrets';
+import { type Connector, createConnector, type TransportEvent } from '@k0sway/transport';
+import { Cache } from './artifacts/cache.js';
+import type { EngineEvent } from './events.js';
+import { Shell } from './host/shell.js';
+import { directoryStore, type Store } from './store.js';
+
+/** What every operation accepts. */
+export interface EngineOptions {
+  signal?: AbortSignal;
+  onEvent?: (event: EngineEvent) => void;
+  /** Your own way to reach hosts. It is left open. */
+  connector?: Connector;
+  /** Defaults to `.k0sway/` beside the cluster file. */
+  store?: Store;
+  /** Learns each secret that the run comes by, such as join tokens. */
+  redactor?: Redactor;
+  env?: NodeJS.ProcessEnv;
+}
+
+/** What one operation on one cluster shares among its parts. */
+export interface Session {
+  cluster: Cluster;
+  signal: AbortSignal;
+  redactor: Redactor;
+  store: Store;
+  cache: Cache;
+  emit: (event: EngineEvent) => void;
+  shell: (host: Host) => Shell;
+}
+
+export async function withSession<T>(
+  cluster: Cluster,
+  options: EngineOptions,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const { env = process.env, signal = new AbortController().signal, redactor = new Redactor() } = options;
+  cluster.secrets.forEach((secret) => redactor.add(secret));
+  const emit = (event: EngineEvent): void => options.onEvent?.(redactEvent(event, redactor));
+  const connector =
+    options.connector ?? createConnector({ env, onEvent: (event) => emit(fromTransport(event)) });
+  const shells = new Map<Host, Shell>();
+  const shell = (host: Host): Shell => {
+    const known = shells.get(host) ?? new Shell(host, connector.open(host.connection), emit);
+    shells.set(host, known);
+    return known;
+  };
+  const cacheRoot = env.K0SWAY_CACHE_DIR ?? join(env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'k0sway');
+  const cache = new Cache(cacheRoot, { env, signal, emit });
+  const store =
+    options.store ?? directoryStore(join(cluster.directory, '.k0sway', encodeURIComponent(cluster.name)));
+
+  try {
+    return await work({ cluster, signal, redactor, store, cache, emit, shell });
+  } catch (error) {
+    throw presentable(error, signal, redactor);
+  } finally {
+    if (!options.connector) await connector.close();
+  }
+}
+
+function redactEvent(event: EngineEvent, redactor: Redactor): EngineEvent {
+  if ('message' in event) return { ...event, message: redactor.text(event.message) };
+  return 'error' in event && event.error ? { ...event, error: redactor.text(event.error) } : event;
+}
+
+function fromTransport(event: TransportEvent): EngineEvent {
+  if (event.type === 'debug') return event;
+  return {
+    type: 'notice',
+    message: `Recorded the key of ${event.address} in ${event.file}: ${event.fingerprint}`,
+  };
+}
+
+/** Errors quote what hosts print, which may hold secrets and control characters. */
+function presentable(error: unknown, signal: AbortSignal, redactor: Redactor): unknown {
+  if (!isK0swayError(error)) {
+    return signal.aborted ? new K0swayError('interrupted', 'Interrupted.', { kind: 'interrupted' }) : error;
+  }
+  const { code, kind, host, hint, details } = error;
+  return new K0swayError(code, printable(redactor.text(error.message)), {
+    kind,
+    host,
+    hint,
+    details: details && redactor.value(details),
+  });
+}

@@ -1,0 +1,49 @@
+import { mkdir, readFile, writeFile as overwrite } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { writeFile } from 'atomically';
+
+/** Keeps evidence between runs. It is given no secret, and no plan depends on it. */
+export interface Store {
+  /** Resolves to `undefined` when there is no such entry. */
+  read(name: string): Promise<string | undefined>;
+  write(name: string, text: string): Promise<void>;
+}
+
+export async function readIfThere(path: string): Promise<string | undefined> {
+  try {
+    return await readFile(path, 'utf8');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+export function directoryStore(directory: string): Store {
+  return {
+    read: (name) => readIfThere(join(directory, name)),
+    async write(name, text) {
+      const path = join(directory, name);
+      if (await mkdir(dirname(path), { recursive: true, mode: 0o700 })) {
+        await overwrite(join(directory, '.gitignore'), '*\n');
+      }
+      await writeFile(path, text, { mode: 0o600, fsync: false });
+    },
+  };
+}
+
+const FORMAT = 1;
+
+export function writeEntry(store: Store, name: string, entry: object): Promise<void> {
+  return store.write(`${name}.json`, `${JSON.stringify({ format: FORMAT, ...entry }, null, 2)}\n`);
+}
+
+/** An entry that cannot be read counts as absent: the hosts hold the truth. */
+export async function readEntry<T>(store: Store, name: string): Promise<T | undefined> {
+  const text = await store.read(`${name}.json`);
+  try {
+    const entry = JSON.parse(text ?? '{}') as T & { format?: number };
+    return entry.format === FORMAT ? entry : undefined;
+  } catch {
+    return undefined;
+  }
+}
