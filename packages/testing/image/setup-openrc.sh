@@ -28,9 +28,7 @@ rm -rf /etc/runlevels/*/* /etc/init.d/*
 cat >/etc/init.d/ssh <<'SERVICE'
 #!/sbin/openrc-run
 command=/usr/lib/sandbox/sshd.sh
-command_background=yes
-pidfile=/run/ssh.pid
-stop_pre() { pkill -x -P "$(cat $pidfile)" node || true; }
+supervisor=supervise-daemon
 SERVICE
 # k0s's service needs these two, which the container already has.
 for service in net cgroups; do printf '#!/sbin/openrc-run\nstart() { :; }\n' >"/etc/init.d/$service"; done
