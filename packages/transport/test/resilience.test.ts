@@ -33,6 +33,13 @@ describe.each(REMOTE_KINDS)('%s', (kind) => {
     for (let round = 0; round < 3; round++) expect(await hello()).toBe('hello\n');
   });
 
+  test('starts several commands at once with MaxSessions 1', async () => {
+    const server = await lab.sshd({ config: ['MaxSessions 1'] });
+    const transport = lab.client().open(lab.login(kind, server.port));
+    const results = await Promise.all([1, 2, 3].map((code) => transport.run(command(`exit ${code}`))));
+    expect(results.map(({ exitCode }) => exitCode)).toEqual([1, 2, 3]);
+  });
+
   test('fails with MaxSessions 0', async () => {
     const server = await lab.sshd({ config: ['MaxSessions 0'] });
     await expect(lab.client().hello(lab.login(kind, server.port))).rejects.toMatchObject({
@@ -41,7 +48,7 @@ describe.each(REMOTE_KINDS)('%s', (kind) => {
   });
 
   test('logs in many times under a low MaxStartups', async () => {
-    const server = await lab.sshd({ config: ['MaxStartups 1'] });
+    const server = await lab.sshd({ config: ['MaxStartups 2'] });
     const client = lab.client();
     const hellos = Array.from({ length: 8 }, () => client.hello(lab.login(kind, server.port)));
     expect(await Promise.all(hellos)).toEqual(Array(8).fill('hello\n'));

@@ -1,13 +1,13 @@
 import { EventEmitter, once } from 'node:events';
 import { messageOf } from '@k0sway/secrets';
-import type { Client, ClientChannel } from 'ssh2';
+
 import { connectionLost, excerpt, noTerminal, refusedCommand } from '../errors.js';
 import type { Link, Shell } from '../shell/link.js';
 import { type Destination, dial } from './dial.js';
 import type { Session } from './login.js';
-import { execAtOnce } from './shortcuts.js';
 
-const DEFAULT_MAX_SESSIONS = 10;
+// sshd allows ten by default, and one is kept spare.
+const CHANNELS_PER_CONNECTION = 9;
 const MAX_CONNECTIONS = 8;
 
 interface Pooled {
@@ -24,7 +24,7 @@ export class NodeSshLink implements Link {
   readonly #pool = new Set<Pooled>();
   readonly #closed = new AbortController();
   readonly #events = new EventEmitter().setMaxListeners(0);
-  #capacity = DEFAULT_MAX_SESSIONS;
+  #capacity = CHANNELS_PER_CONNECTION;
 
   constructor(destination: Destination) {
     this.#destination = destination;
@@ -50,12 +50,10 @@ export class NodeSshLink implements Link {
         this.#events.emit('vacancy');
       };
       const session = await pooled.session;
-      const { client, lost } = session;
+      const { lost } = session;
       try {
         signal.throwIfAborted();
-        const channel = await (terminal
-          ? execOnTerminal(client, commandLine)
-          : execAtOnce(client, commandLine));
+        const channel = await session.channels.start(commandLine, terminal);
         pooled.hasServed = true;
         const stop = (): void => {
           channel.close();
@@ -105,7 +103,8 @@ export class NodeSshLink implements Link {
   #refused(pooled: Pooled, session: Session, error: unknown, earlierRefusals: number): void {
     const { target, context } = this.#destination;
     if (messageOf(error).includes('pseudo-terminal')) throw noTerminal(target.label);
-    if (!pooled.hasServed || !(error instanceof Error && 'reason' in error)) {
+    const servesNobody = !pooled.hasServed && pooled.channels === 0;
+    if (servesNobody || !(error instanceof Error && 'reason' in error)) {
       throw refusedCommand(target.label, excerpt(messageOf(error)));
     }
     context.debug(target.label, `a channel was refused beside ${pooled.channels} others`);
@@ -113,10 +112,4 @@ export class NodeSshLink implements Link {
     // sshd frees a session a moment after its end, but keeps one whose command we gave up on.
     else if (earlierRefusals > 0) session.end();
   }
-}
-
-function execOnTerminal(client: Client, commandLine: string): Promise<ClientChannel> {
-  return new Promise((resolve, reject) => {
-    client.exec(commandLine, { pty: true }, (error, channel) => (error ? reject(error) : resolve(channel)));
-  });
 }

@@ -7,12 +7,14 @@ import type { Context } from '../ssh/context.js';
 import { verifyHostKey } from '../ssh/host-key.js';
 import { AUTHENTICATION_SECONDS, type Target } from '../ssh/target.js';
 import { type Deadline, orAbort } from '../support/abort.js';
+import { Channels } from './channels.js';
 import type { Credentials } from './credentials.js';
 import { signAtOnce } from './shortcuts.js';
 import type { Wire } from './socket.js';
 
 export interface Session {
   client: Client;
+  channels: Channels;
   /** Aborts when the connection ends, for whatever reason. */
   lost: AbortSignal;
   end(): void;
@@ -108,7 +110,7 @@ export async function logIn({
   await orAbort(new Promise<void>((resolve) => client.once('ready', resolve)), life.signal);
   life.clear();
   stage = 'ready';
-  return { client, lost: life.signal, end: () => fail('it was closed') };
+  return { client, channels: new Channels(client), lost: life.signal, end: () => fail('it was closed') };
 }
 
 function handshakeFailure(label: string, cause: string, wire: Wire): Error {

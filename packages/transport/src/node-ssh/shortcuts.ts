@@ -22,15 +22,22 @@ export function signAtOnce(client: Client): void {
   };
 }
 
-/** Gives the channel as soon as the command is sent, so that its input can follow without waiting for a reply. */
-export function execAtOnce(client: Client, commandLine: string): Promise<ClientChannel> {
+/** Lets `exec` open its channel now, and resolves to a function that lets it send its command. */
+export function openAhead(
+  client: Client,
+  exec: () => Promise<ClientChannel>,
+): Promise<() => Promise<ClientChannel>> {
   return new Promise((resolve, reject) => {
-    client.exec(commandLine, (error) => error && reject(error));
+    const started = exec();
+    started.catch(reject);
     const channels = (client as unknown as Internals)._chanMgr;
     const sendCommand = channels.get(channels._cur);
     const opener: Opener = (error, channel) => {
-      sendCommand(error, channel);
-      if (!error) resolve(channel);
+      if (error) return sendCommand(error, channel);
+      resolve(() => {
+        sendCommand(undefined, channel);
+        return started;
+      });
     };
     channels.update(channels._cur, Object.assign(opener, { type: sendCommand.type }));
   });

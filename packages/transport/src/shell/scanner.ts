@@ -20,9 +20,10 @@ export class Scanner {
       if (section.length > 0) yield section;
       if (this.found) return;
       const next = await this.#chunks.next();
-      if (next.done) return yield* this.rest();
+      if (next.done) break;
       this.#held = this.#held.length > 0 ? Buffer.concat([this.#held, next.value]) : next.value;
     }
+    yield* this.rest();
   }
 
   /** Drops a section, and returns the text of its beginning. */

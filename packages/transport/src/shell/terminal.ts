@@ -6,8 +6,11 @@ import { Scanner } from './scanner.js';
 
 const READY = 'k0sway-terminal-ready';
 
-/** `cat` is there because bash reads ahead on a terminal, but not on a pipe. */
-export const TERMINAL_COMMAND_LINE = `exec /bin/sh -c '${SET_ENVIRONMENT}; stty raw -echo -iexten && printf %s-ready k0sway-terminal && cat | ${LOADER}'`;
+// Not `cat`: that of busybox keeps the pipe locked while it waits for the terminal.
+const COPY = 'dd bs=65536 2>/dev/null';
+
+/** The loader reads from a pipe, because bash reads ahead on a terminal. */
+export const TERMINAL_COMMAND_LINE = `exec /bin/sh -c '${SET_ENVIRONMENT}; stty raw -echo -iexten && printf %s-ready k0sway-terminal && ${COPY} | ${LOADER}'`;
 
 /**
  * Makes a shell on a terminal behave as one on pipes. A raw terminal has no end of input and one output, so
@@ -25,7 +28,7 @@ export async function throughTerminal(terminal: Shell, label: string): Promise<S
   const marker = `~${newMarker()}`;
   terminal.stdin.write(
     `${TAG} ${SET_ENVIRONMENT}; while read -r size && [ "$size" -gt 0 ]; do ${readExactly('"$size"')} || exit; done | ` +
-      `{ errors=$({ ${SHELL} | cat >&3; } 2>&1); printf %s '${marker}' "$errors" '${marker}'; } 3>&1\n`,
+      `{ errors=$({ ${SHELL} | ${COPY} >&3; } 2>&1); printf %s '${marker}' "$errors" '${marker}'; } 3>&1\n`,
   );
   const stderr = new PassThrough();
   async function* stdout(): AsyncGenerator<Buffer> {

@@ -66,10 +66,15 @@ export function refuseHostKey(
   );
 }
 
-export function cannotRecord({ label }: Target, cause: string): K0swayError {
-  return transportError('host-key-unknown', `Cannot record the host key of ${label}: ${cause}`, {
-    hint: 'Point SSH_KNOWN_HOSTS at a file that you can write.',
-  });
+export function record({ label }: Target, write: () => void): void {
+  try {
+    write();
+  } catch (cause) {
+    throw transportError('host-key-unknown', `Cannot record the host key of ${label}: ${messageOf(cause)}`, {
+      hint: 'Point SSH_KNOWN_HOSTS at a file that you can write.',
+      cause,
+    });
+  }
 }
 
 /** Throws unless the key is trusted. An unknown one is recorded, where that is allowed. */
@@ -93,11 +98,7 @@ export function verifyHostKey(target: Target, key: string, context: Context): vo
 
   const [file] = target.userKnownHosts;
   if (!file) return;
-  try {
-    context.knownHosts(file).add(target.hostKeyName, key, target.hashKnownHosts);
-  } catch (cause) {
-    throw cannotRecord(target, messageOf(cause));
-  }
+  record(target, () => context.knownHosts(file).add(target.hostKeyName, key, target.hashKnownHosts));
   context.emit({ type: 'host-key-recorded', address: target.label, fingerprint, file });
 }
 

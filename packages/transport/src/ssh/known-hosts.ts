@@ -63,10 +63,14 @@ export class KnownHostsFile {
 
   add(name: string, key: string, hashed: boolean): void {
     const line = this.#lineFor(name, key, hashed);
-    mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
-    appendFileSync(this.#path, `${this.#endsMidLine ? '\n' : ''}${line}\n`, { mode: 0o600 });
+    this.append(`${this.#endsMidLine ? '\n' : ''}${line}\n`);
     this.#endsMidLine = false;
     this.#index(line);
+  }
+
+  append(text: string): void {
+    mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
+    appendFileSync(this.#path, text, { mode: 0o600 });
   }
 
   /** Other names on a shared line, patterns, markers and comments stay. */

@@ -1,17 +1,16 @@
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { join, quote } from 'shlex';
 import type { Context } from '../ssh/context.js';
-import { HOST_KEY_ALGORITHMS, pinOf } from '../ssh/host-key.js';
+import { HOST_KEY_ALGORITHMS, pinOf, record } from '../ssh/host-key.js';
 import { isPlainKey } from '../ssh/needs-system-ssh.js';
 import type { Route } from '../ssh/router.js';
 import { pathWord } from '../ssh/settings.js';
-import { ownSettings, type Target } from '../ssh/target.js';
+import { aliasOf, ownSettings, type Target } from '../ssh/target.js';
 import { optionArguments } from './config.js';
 
 type Options = Record<string, string>;
 
 export interface Invocation {
+  alias: string;
   args: string[];
   env: NodeJS.ProcessEnv;
   /** Takes the proxy's stderr, which a master connection would discard. */
@@ -40,7 +39,7 @@ export async function prepareInvocation(
   const proxy = bastionSocket
     ? throughMaster(bastionSocket)
     : target.proxyCommand && target.settings.first('proxycommand')?.[1];
-  makeKnownHostsFolder(target);
+  checkRecordable(target, context);
   const options: Options = {
     ...FIXED,
     ConnectTimeout: String(target.connectTimeoutSeconds),
@@ -57,19 +56,19 @@ export async function prepareInvocation(
     ...identityOptions(route),
   ];
   return {
+    alias: aliasOf(target.connection),
     args: ['-F', systemConfig, ...optionArguments(entries)],
     env: { ...context.env, SHELL: '/bin/sh', ...secrets.env },
     proxyLog,
   };
 }
 
-/** Without the folder, ssh would accept a new key and fail to record it. */
-function makeKnownHostsFolder({ userKnownHosts: [file] }: Target): void {
-  try {
-    if (file) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  } catch {
-    // This matters only for an unknown key, and ssh then says so.
-  }
+/** ssh accepts a new key even when it cannot record it. */
+function checkRecordable(target: Target, context: Context): void {
+  const [file] = target.userKnownHosts;
+  if (!file || target.scan || target.refuseUnknownKey || pinOf(target)) return;
+  if ([...context.knownKeys(target), ...context.knownKeys(target, '@cert-authority')].length > 0) return;
+  record(target, () => context.knownHosts(file).append(''));
 }
 
 function identityOptions({

@@ -6,13 +6,16 @@ import {
   refusedCommand,
   transportError,
 } from '../errors.js';
+import { LOGGED_IN } from '../shell/bootstrap.js';
 import type { Context } from '../ssh/context.js';
-import { cannotRecord, pinOf, refuseHostKey } from '../ssh/host-key.js';
+import { pinOf, refuseHostKey } from '../ssh/host-key.js';
 import { fingerprintOf, KnownHostsFile } from '../ssh/known-hosts.js';
 import type { Target } from '../ssh/target.js';
+import type { SshProgram } from './client.js';
 
 /** Turns what ssh printed before it gave up on a login into an error. */
-export function loginFailure(target: Target, text: string, proxySaid: string): Error {
+export function loginFailure(target: Target, ssh: SshProgram): Error {
+  const [text, proxySaid] = [ssh.said(), ssh.proxySaid()];
   const { label, user } = target;
   const { keyPath } = target.connection;
   const fingerprint = /SHA256:[A-Za-z0-9+/]{43}/.exec(text)?.[0];
@@ -43,16 +46,16 @@ export function loginFailure(target: Target, text: string, proxySaid: string): E
 }
 
 /** After ssh exited with 255. Once the loader has answered, the text is the script's and not ssh's. */
-export function commandFailure(target: Target, text: string, proxySaid: string, loggedIn: boolean): Error {
+export function commandFailure(target: Target, ssh: SshProgram, answered: boolean): Error {
+  const text = ssh.said();
   if (text.includes('PTY allocation request failed')) return noTerminal(target.label);
-  if (loggedIn || text.trim() === '') return connectionLost(target.label, 'ssh ended');
-  return loginFailure(target, text, proxySaid);
+  if (answered || text.includes(LOGGED_IN) || text.trim() === '')
+    return connectionLost(target.label, 'ssh ended');
+  return loginFailure(target, ssh);
 }
 
 export function reportRecordedKey(target: Target, text: string, context: Context): void {
   const [file] = target.userKnownHosts;
-  if (file && text.includes('Failed to add the host'))
-    throw cannotRecord(target, `${file} cannot be written`);
   if (!file || !text.includes('Permanently added')) return;
   const [key] = new KnownHostsFile(file).keys(target.hostKeyName);
   if (key)
