@@ -1,5 +1,7 @@
 import type { MaybeSensitive, Sensitive, VaultSettings } from '@k0sway/secrets';
 import type { Connection } from './connection.js';
+import type { MaintenanceWindow } from './maintenance-window.js';
+import type { NodeMarks, NodePreparation } from './node.js';
 
 export type Role = 'single' | 'controller' | 'controller+worker' | 'worker';
 export type Architecture = 'amd64' | 'arm64' | 'arm' | 'riscv64';
@@ -23,6 +25,8 @@ export interface Cluster {
   stacks: readonly Stack[];
   /** Other documents in the file. They are applied as by `kubectl apply`, and never pruned. */
   objects: readonly KubernetesObject[];
+  /** A timer on each controller. */
+  backups?: { schedule: string; keep: number };
   options: Options;
   vault: VaultSettings;
   /** Every secret that the file holds or refers to, for redaction. */
@@ -93,6 +97,12 @@ export interface Host {
   environment: Readonly<Record<string, MaybeSensitive>>;
   files: readonly HostFile[];
   hooks: Hooks;
+  /** Run as root, after `hooks`. Only plugins set these. */
+  rootHooks?: Hooks;
+  node?: NodePreparation;
+  marks: NodeMarks;
+  /** A Cluster API bootstrap config, in `file` or among `Cluster.objects`. `@k0sway/bootstrap` folds it in. */
+  bootstrap?: { kind: 'K0sWorkerConfig' | 'K0sControllerConfig'; name: string; file?: string };
 }
 
 export type FileSource =
@@ -116,7 +126,12 @@ export interface HostFile {
 export type MaxUnavailable = { count: number } | { percent: number };
 
 export interface Pool {
+  /** For its workers, in place of the cluster's version and digests. */
+  version?: string;
+  sha256?: Digests;
   maxUnavailable?: MaxUnavailable;
+  maintenanceWindow?: MaintenanceWindow;
+  allowReplace?: boolean;
 }
 
 export interface KubernetesObject {
@@ -144,6 +159,15 @@ export interface Stack {
   release: boolean;
 }
 
+/** What stands between one host of a rollout and the next. */
+export interface Gates {
+  beforeDrain: readonly string[];
+  afterUncordon: readonly string[];
+  conditions: readonly (Omit<KubernetesObject, 'body'> & { condition: string })[];
+  timeoutMs: number;
+  soakMs: number;
+}
+
 export interface Options {
   wait: { enabled: boolean; timeoutMs: number };
   /** How long k0s may take to become healthy on one host. */
@@ -160,6 +184,9 @@ export interface Options {
   };
   concurrency: { limit: number; uploads: number };
   maxUnavailable: MaxUnavailable;
+  /** For hosts whose pool has none. */
+  maintenanceWindow?: MaintenanceWindow;
+  gates: Gates;
   evictTaint?: {
     key: string;
     value: string;

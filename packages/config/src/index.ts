@@ -1,5 +1,14 @@
 export type * from './cluster.js';
 export { addressOf, type Connection, type OpenSshConnection, type SshConnection } from './connection.js';
+export { isWindowOpen, type MaintenanceWindow } from './maintenance-window.js';
+export {
+  type Credentials,
+  DISCOVERY_LABEL,
+  type Firewall,
+  type NodeMarks,
+  type NodePreparation,
+  type Program,
+} from './node.js';
 export { parseDuration } from './duration.js';
 export { renderCluster, type Rendering } from './render.js';
 export { isController, runsPods } from './roles.js';

@@ -40,7 +40,7 @@ export async function readCluster(
 
   const entries: HostEntry[] = [];
   for (const node of itemsOf(nodeAt(spec, 'hosts'))) {
-    const entry = await readHost(node, context);
+    const entry = await readHost(node, spec, context);
     if (entry) entries.push(entry);
   }
   checkHosts(entries, spec, report);
@@ -66,6 +66,7 @@ export async function readCluster(
     ),
     stacks,
     objects,
+    backups: file.spec.backups,
     options: readOptions(file.spec.options),
     vault,
     secrets: secrets.all,

@@ -42,7 +42,9 @@ function checkControllers(entries: readonly HostEntry[], spec: YamlNode, report:
   const controllers = entries.filter(({ host }) => isController(host.role));
   const joinToken = nodeAt(spec, 'k0s', 'joinToken');
   const [first] = controllers;
-  if (!first && isAbsent(joinToken)) {
+  const bringsItsOwn = ({ host: { node, reset } }: HostEntry): boolean =>
+    reset || node?.join !== undefined || node?.manageKubelet === false;
+  if (!first && isAbsent(joinToken) && !entries.every(bringsItsOwn)) {
     report.error(nodeAt(spec, 'hosts'), 'no host is a controller; add one, or give spec.k0s.joinToken');
   }
   if (first && !isAbsent(joinToken)) report.error(joinToken, '"joinToken" is for a file with no controllers');

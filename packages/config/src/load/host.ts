@@ -7,7 +7,8 @@ import { type HostFields, hostSchema } from '../schema/host.js';
 import { urlCredentials } from '../url-credentials.js';
 import { entriesOf, nodeAt, textOf, type YamlNode } from '../yaml/node.js';
 import { readConnection } from './connection.js';
-import { type Context, locate, soundPart } from './context.js';
+import { type Context, localPath, locate, soundPart } from './context.js';
+import { readPreparation } from './node.js';
 import { readHooks } from './hooks.js';
 import { readHostFiles } from './host-files.js';
 import { readInstallFlags } from './install-flags.js';
@@ -20,7 +21,11 @@ export interface HostEntry {
   dynamicConfig: boolean;
 }
 
-export async function readHost(node: YamlNode, context: Context): Promise<HostEntry | undefined> {
+export async function readHost(
+  node: YamlNode,
+  spec: YamlNode,
+  context: Context,
+): Promise<HostEntry | undefined> {
   const fields = soundPart(hostSchema, node);
   if (!fields) return undefined;
   const { report } = context;
@@ -45,7 +50,11 @@ export async function readHost(node: YamlNode, context: Context): Promise<HostEn
     ...settings,
     hostname: stated ?? kubeletArgument(settings.flags, 'hostname-override')?.toLowerCase(),
     pool: fields.pool,
-    reset: fields.reset,
+    ...(await readPreparation({ ...fields, role: settings.role }, node, spec, context)),
+    bootstrap: fields.bootstrap && {
+      ...fields.bootstrap,
+      file: fields.bootstrap.file && localPath(fields.bootstrap.file, context),
+    },
     privateInterface: fields.privateInterface,
     privateAddresses,
     binary: await readBinarySource(fields, node, context),

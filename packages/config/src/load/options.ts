@@ -7,7 +7,10 @@ export function readOptions(fields: OptionsFields): Options {
   const { workerDisruptionPercent, ...concurrency } = fields.concurrency;
   const { enabled, taint, ...evictTaint } = fields.evictTaint;
   const [key, value] = splitAssignment(taint);
+  const { timeout: timeoutMs, soak: soakMs, ...gates } = fields.gates;
   return {
+    maintenanceWindow: fields.maintenanceWindow,
+    gates: { ...gates, timeoutMs, soakMs },
     wait: { enabled: fields.wait.enabled, timeoutMs: fields.wait.timeout },
     startTimeoutMs: fields.startTimeout,
     drain: {

@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { line } from './fields.js';
-import { hostSchema, poolsSchema } from './host.js';
+import { hostSchema } from './host.js';
+import { backupsSchema } from './maintenance.js';
+import { nodeSchema } from './node.js';
+import { poolsSchema } from './pool.js';
 import { k0sSchema } from './k0s.js';
 import { stackSchema } from './manifests.js';
 import { optionsSchema } from './options.js';
@@ -22,6 +25,8 @@ export const clusterSchema = z.strictObject({
     hosts: z.array(hostSchema).min(1),
     k0s: k0sSchema.optional(),
     pools: poolsSchema.optional(),
+    node: nodeSchema.describe('Preparation for every host').optional(),
+    backups: backupsSchema.describe('Backups on a timer, kept on each controller').optional(),
     manifests: z.record(z.string(), stackSchema).describe('Stacks that k0s applies and prunes').optional(),
     options: optionsSchema.prefault({}),
     vault: vaultSchema.optional(),

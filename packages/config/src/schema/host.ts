@@ -1,17 +1,9 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
 import { connectionFields } from './connection.js';
-import {
-  environmentName,
-  httpUrl,
-  line,
-  maxUnavailable,
-  oneOrList,
-  reference,
-  ownedPath,
-  word,
-} from './fields.js';
+import { environmentName, httpUrl, line, oneOrList, reference, ownedPath, word } from './fields.js';
 import { fileSchema } from './files.js';
+import { marksFields, nodeSchema } from './node.js';
 
 const text = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
 const ipAddress = z.string().refine((address) => isIP(address) !== 0, 'must be an IP address');
@@ -26,6 +18,16 @@ export const hostSchema = z.strictObject({
     .describe("The node's name")
     .optional(),
   pool: word.optional(),
+  node: nodeSchema.optional(),
+  ...marksFields,
+  bootstrap: z
+    .strictObject({
+      kind: z.enum(['K0sWorkerConfig', 'K0sControllerConfig']),
+      name: word,
+      file: line.optional(),
+    })
+    .describe('A Cluster API bootstrap config to carry out on this host')
+    .optional(),
   reset: z.boolean().describe('Take the host out of the cluster and wipe it').default(false),
   privateInterface: word.optional(),
   privateAddress: oneOrList(ipAddress).describe('One address, or one for each family').optional(),
@@ -51,10 +53,5 @@ export const hostSchema = z.strictObject({
     )
     .default({}),
 });
-
-export const poolsSchema = z.record(
-  word,
-  z.strictObject({ maxUnavailable: maxUnavailable.optional() }).nullable(),
-);
 
 export type HostFields = z.output<typeof hostSchema>;

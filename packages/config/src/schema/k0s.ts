@@ -9,13 +9,13 @@ const imageBundle = z.union([
     .refine(({ path, url }) => !path !== !url, 'must have either a path or a url'),
 ]);
 
+export const k0sVersion = z
+  .string()
+  .refine((text) => parseVersion(text) !== undefined, 'must be a k0s version such as v1.34.3+k0s.0')
+  .transform((text) => parseVersion(text)?.text);
+
 export const k0sSchema = z.strictObject({
-  version: z
-    .string()
-    .refine((text) => parseVersion(text) !== undefined, 'must be a k0s version such as v1.34.3+k0s.0')
-    .transform((text) => parseVersion(text)?.text)
-    .describe('Default: the running version, else the newest of the channel')
-    .optional(),
+  version: k0sVersion.describe('Default: the running version, else the newest of the channel').optional(),
   versionChannel: z.enum(['stable', 'latest']).default('stable'),
   sha256: digests.describe("The binary's digest, or one for each architecture").optional(),
   mirror: httpUrl.describe("Stands in for the releases' base URL").optional(),

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { duration, httpUrl, line, maxUnavailable } from './fields.js';
 
+import { gatesSchema, windowSchema } from './maintenance.js';
+
 const on = z.boolean().default(true);
 const off = z.boolean().default(false);
 
@@ -16,6 +18,8 @@ export const optionsSchema = z.strictObject({
   wait: z.strictObject({ enabled: on, timeout: orDefault(duration, '5m') }).prefault({}),
   startTimeout: orDefault(duration, '3m').describe('How long k0s may take to become healthy on one host'),
   maxUnavailable: maxUnavailable.describe('How many workers may be down at once').optional(),
+  maintenanceWindow: windowSchema.optional(),
+  gates: gatesSchema.prefault({}),
   drain: z
     .strictObject({
       enabled: on,
