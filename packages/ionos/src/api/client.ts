@@ -2,7 +2,6 @@ import { z } from 'zod';
 import type { RunOptions } from '../events.js';
 import { type Named, namedSchema, type NodePool, poolSchema } from '../pool.js';
 import type { Access } from '../request/access.js';
-import { openDispatcher } from './dispatcher.js';
 import { badAnswer, hasCode } from './failures.js';
 import { Http } from './http.js';
 
@@ -13,7 +12,8 @@ export async function withClient<T>(
   options: RunOptions,
   work: (client: Client) => Promise<T>,
 ): Promise<T> {
-  const dispatcher = await openDispatcher(access);
+  const { openDispatcher } = await import('./dispatcher.js');
+  const dispatcher = openDispatcher(access);
   try {
     return await work(new Client(new Http(access, dispatcher, options)));
   } finally {

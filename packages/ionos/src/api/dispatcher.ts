@@ -1,27 +1,26 @@
 import { createHash } from 'node:crypto';
 import type { TLSSocket } from 'node:tls';
 import { K0swayError } from '@k0sway/secrets';
-import type { buildConnector, Dispatcher, Pool } from 'undici';
+import { buildConnector, type Dispatcher, EnvHttpProxyAgent, Pool } from 'undici';
 import type { Access } from '../request/access.js';
 
 const TIMEOUT_MS = 60_000;
 const LARGEST_ANSWER_BYTES = 32 * 1024 * 1024;
 const SHA1_DIGITS = 40;
 
-export async function openDispatcher({ fingerprint, proxy, noProxy }: Access): Promise<Dispatcher> {
-  const undici = await import('undici');
+export function openDispatcher({ fingerprint, proxy, noProxy }: Access): Dispatcher {
   // A pin takes the place of the chain. A resumed session would show no certificate to check.
   const tls = { rejectUnauthorized: !fingerprint, maxCachedSessions: 0 };
-  return new undici.EnvHttpProxyAgent({
+  return new EnvHttpProxyAgent({
     httpProxy: '',
     httpsProxy: proxy,
     noProxy,
-    connect: undici.buildConnector(tls),
+    connect: buildConnector(tls),
     requestTls: tls,
     // Direct and tunnelled connections both pass through here.
     factory(origin, options: Pool.Options) {
       const connect = options.connect as buildConnector.connector;
-      return new undici.Pool(origin, {
+      return new Pool(origin, {
         ...options,
         connect: fingerprint ? pinned(connect, fingerprint) : connect,
       });
