@@ -1,3 +1,4 @@
+import { commands as ionosCommands } from '@k0sway/ionos/plugin';
 import { Completion } from './completion.js';
 import { Init } from './init.js';
 import { Render } from './render.js';
@@ -19,4 +20,5 @@ export const commands = {
   'vault:rekey': VaultRekey,
   'vault:set': VaultSet,
   version: Version,
+  ...ionosCommands,
 };
