@@ -3,4 +3,5 @@
 . ./lib/kubectl.sh
 
 eval "set -- $ARGUMENTS"
-kubectl_as "$DATA_DIR/$CREDENTIALS" "$@"
+# kubectl may open /dev/stdin, which it can only do with a pipe.
+cat | kubectl_as "$DATA_DIR/$CREDENTIALS" "$@"

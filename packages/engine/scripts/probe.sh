@@ -21,4 +21,5 @@ probe_data
 probe_files
 probe_transaction
 if [ "$SERVICE" = k0scontroller ] && probe_controller && [ -n "$QUERIES" ]; then probe_cluster; fi
-section end
+show_line roll "$state/roll"
+show firewall-added "$state/firewall"

@@ -56,6 +56,6 @@ if [ -n "$SHA256" ] && [ -f "$BINARY" ] && [ "$(digest_of "$BINARY")" = "$SHA256
 [ ! -f "$BINARY" ] || section binary-kept
 
 # Backups are the operator's data, and outlive the cluster.
-rm -rf "$state/transaction" "$state/unit" "$state/digests" "$state/history" "$state/record.json"
+rm -rf "$state/transaction" "$state/unit" "$state/digests" "$state/history" "$state/roll" "$state/record.json"
 rmdir "$state/backups" "$state" 2>/dev/null
 [ ! -d "$state/backups" ] || section backups-kept

@@ -8,6 +8,10 @@ find_process
 if [ -z "$pid" ]; then
   [ -z "$JOIN_TOKEN" ] || write_file "$TOKEN" "$JOIN_TOKEN" || exit 1
   note_lease
+  if [ -n "$KUBELET_CONFIG" ]; then
+    stale_lease=none
+    scrub && write_file "$DATA_DIR/kubelet.conf" "$KUBELET_CONFIG" || exit 1
+  fi
   reload_units
   # A unit that is waiting to be restarted would ignore the start.
   stop_service && start_service

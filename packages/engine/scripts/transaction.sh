@@ -47,7 +47,7 @@ may_revert() {
   [ "$UNDO" = while-etcd-unchanged ] || return 0
   sleep 2
   for peer in $ETCD_PEERS; do
-    answer=$(etcd_get "$peer/version") || return 1
+    answer=$(etcd_client "$peer" get --raw /version) || return 1
     case $answer in *\"etcdcluster\":\""$ETCD_MINOR".*) ;; *) return 1 ;; esac
   done
 }

@@ -18,6 +18,15 @@ export {
   type KubeconfigReceipt,
   saveKubeconfig,
 } from './operations/kubeconfig.js';
+export { history, type History, type HistoryEntry } from './operations/history.js';
+export {
+  reboot,
+  type RebootOptions,
+  recover,
+  type RecoverOptions,
+  restart,
+  type RollOptions,
+} from './operations/maintain.js';
 export { plan, type PlanOptions } from './operations/plan.js';
 export { preflight, type Preflight } from './operations/preflight.js';
 export { planReset, reset, type ResetOptions, type ResetResult } from './operations/reset.js';

@@ -1,11 +1,12 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Cluster, Host } from '@k0sway/config';
-import { isK0swayError, K0swayError, printable, Redactor } from '@k0sway/secrets';
+import { isK0swayError, K0swayError, messageOf, printable, Redactor } from '@k0sway/secrets';
 import { type Connector, createConnector, type TransportEvent } from '@k0sway/transport';
 import { Cache } from './artifacts/cache.js';
 import type { EngineEvent } from './events.js';
 import { Shell } from './host/shell.js';
+import { RunLog } from './run-log.js';
 import { directoryStore, type Store } from './store.js';
 
 /** What every operation accepts. */
@@ -39,7 +40,12 @@ export async function withSession<T>(
 ): Promise<T> {
   const { env = process.env, signal = new AbortController().signal, redactor = new Redactor() } = options;
   cluster.secrets.forEach((secret) => redactor.add(secret));
-  const emit = (event: EngineEvent): void => options.onEvent?.(redactEvent(event, redactor));
+  const log = new RunLog();
+  const emit = (event: EngineEvent): void => {
+    const redacted = redactEvent(event, redactor);
+    log.add(redacted);
+    options.onEvent?.(redacted);
+  };
   const connector =
     options.connector ?? createConnector({ env, onEvent: (event) => emit(fromTransport(event)) });
   const shells = new Map<Host, Shell>();
@@ -50,16 +56,38 @@ export async function withSession<T>(
   };
   const cacheRoot = env.K0SWAY_CACHE_DIR ?? join(env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'k0sway');
   const cache = new Cache(cacheRoot, { env, signal, emit });
-  const store =
-    options.store ?? directoryStore(join(cluster.directory, '.k0sway', encodeURIComponent(cluster.name)));
+  const store = forgiving(
+    options.store ??
+      directoryStore(
+        join(cluster.directory, '.k0sway', encodeURIComponent(cluster.name).replaceAll('.', '%2E')),
+      ),
+    emit,
+  );
 
   try {
-    return await work({ cluster, signal, redactor, store, cache, emit, shell });
+    const result = await work({ cluster, signal, redactor, store, cache, emit, shell });
+    await log.save(store);
+    return result;
   } catch (error) {
-    throw presentable(error, signal, redactor);
+    log.add({ type: 'notice', message: redactor.text(messageOf(error)) });
+    throw presentable(error, signal, redactor, await log.save(store));
   } finally {
     if (!options.connector) await connector.close();
   }
+}
+
+/** The store keeps only evidence, so a folder that cannot be written stops nothing. */
+function forgiving(store: Store, emit: Session['emit']): Store {
+  let warned = false;
+  const warn = (error: unknown): undefined => {
+    if (!warned) emit({ type: 'notice', message: `The local store cannot be used: ${messageOf(error)}` });
+    warned = true;
+  };
+  return {
+    read: (name) => store.read(name).catch(warn),
+    write: (name, text) => store.write(name, text).catch(warn),
+    locate: (name) => store.locate?.(name) ?? name,
+  };
 }
 
 function redactEvent(event: EngineEvent, redactor: Redactor): EngineEvent {
@@ -76,7 +104,7 @@ function fromTransport(event: TransportEvent): EngineEvent {
 }
 
 /** Errors quote what hosts print, which may hold secrets and control characters. */
-function presentable(error: unknown, signal: AbortSignal, redactor: Redactor): unknown {
+function presentable(error: unknown, signal: AbortSignal, redactor: Redactor, log: string): unknown {
   if (!isK0swayError(error)) {
     return signal.aborted ? new K0swayError('interrupted', 'Interrupted.', { kind: 'interrupted' }) : error;
   }
@@ -84,7 +112,7 @@ function presentable(error: unknown, signal: AbortSignal, redactor: Redactor): u
   return new K0swayError(code, printable(redactor.text(error.message)), {
     kind,
     host,
-    hint,
-    details: details && redactor.value(details),
+    hint: kind === 'failed' ? `${hint ?? ''} The log of this run is ${log}.`.trim() : hint,
+    details: { ...redactor.value(details), log },
   });
 }

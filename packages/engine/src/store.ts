@@ -7,6 +7,8 @@ export interface Store {
   /** Resolves to `undefined` when there is no such entry. */
   read(name: string): Promise<string | undefined>;
   write(name: string, text: string): Promise<void>;
+  /** Where a person can find an entry. */
+  locate?(name: string): string;
 }
 
 export async function readIfThere(path: string): Promise<string | undefined> {
@@ -21,6 +23,7 @@ export async function readIfThere(path: string): Promise<string | undefined> {
 export function directoryStore(directory: string): Store {
   return {
     read: (name) => readIfThere(join(directory, name)),
+    locate: (name) => join(directory, name),
     async write(name, text) {
       const path = join(directory, name);
       if (await mkdir(dirname(path), { recursive: true, mode: 0o700 })) {

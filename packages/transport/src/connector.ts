@@ -31,7 +31,9 @@ export function createConnector(options: ConnectorOptions = {}): Connector {
         debug: (message) => context.debug(label, message),
       });
       transports.push(transport);
-      return transport;
+      return isLocal
+        ? transport
+        : Object.assign(transport, { address: async () => (await router.route(connection)).target.host });
     },
     async close() {
       await Promise.all(transports.splice(0).map((transport) => transport.close()));

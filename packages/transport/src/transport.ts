@@ -30,6 +30,8 @@ export interface Transport {
    * not start. Connects on first use and again after a drop; a command is never sent twice.
    */
   run(command: Command): Promise<CommandResult>;
+  /** The name or address that an alias in ssh_config stands for. It contacts nothing. */
+  address?(): Promise<string>;
   close(): Promise<void>;
 }
 

@@ -25,6 +25,13 @@ ask_all() {
 probe_cluster() {
   eval "set -- $QUERIES"
   [ ! -f "$DATA_DIR/etcd/member/snap/db" ] || set -- "$@" members
+  # Each query is a process, so those that can only find nothing are left out.
+  case ${arguments:-} in
+    *--enable-dynamic-config*) set -- "$@" "$CONFIG_QUERY" "$CHARTS_QUERY" ;;
+    *) if [ -n "$CHARTS_WANTED" ] || grep -qsi chartname "$CONFIG"; then set -- "$@" "$CHARTS_QUERY"; fi ;;
+  esac
+  case ${record:-} in *'"charts":{"'*) case " $* " in *" $CHARTS_QUERY "*) ;; *) set -- "$@" "$CHARTS_QUERY" ;; esac ;; esac
+  case ${record:-} in *'"autopilot":true'*) set -- "$@" "$AUTOPILOT_QUERY" ;; esac
   # Objects of a stack that has left the file are of kinds that only the record still knows.
   case ${record:-} in *'"stackKinds":["'*)
     for kind in $(printf %s "${record:-}" | sed 's/.*"stackKinds":\[\([^]]*\)\].*/\1/; s/[",]/ /g'); do

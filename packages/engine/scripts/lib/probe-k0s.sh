@@ -49,6 +49,7 @@ probe_data() {
 }
 
 probe_controller() {
+  for name in admin.crt server.crt etcd/peer.crt etcd/ca.crt; do show "certificate $name" "$DATA_DIR/pki/$name"; done
   [ ! -x "$DATA_DIR/bin/etcd" ] || { section etcd-version && timeout 10 "$DATA_DIR/bin/etcd" --version; }
   if [ -d "$DATA_DIR/manifests" ]; then
     section stack-names && (cd "$DATA_DIR/manifests" && printf '%s\n' */)

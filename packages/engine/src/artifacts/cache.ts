@@ -8,7 +8,7 @@ import { writeFile } from 'atomically';
 import { sha256 } from '../digest.js';
 import type { EngineEvent } from '../events.js';
 import { readIfThere } from '../store.js';
-import { download } from './download.js';
+import type { Download } from './download.js';
 import { transferReporter } from './progress.js';
 
 interface Surroundings {
@@ -68,6 +68,16 @@ export class Cache {
     });
   }
 
+  /** The path of one file out of an archive. */
+  async unpack(archive: string, name: string): Promise<string> {
+    const path = join(this.root, 'unpacked', await this.digestOf(archive), name);
+    return this.#once(`member ${path}`, async () => {
+      if (!existsSync(path))
+        await writeFile(path, await (await import('./unpack.js')).readMember(archive, name));
+      return path;
+    });
+  }
+
   holds(digest: string | undefined): boolean {
     return digest !== undefined && existsSync(this.pathOf(digest));
   }
@@ -100,6 +110,11 @@ export class Cache {
     this.#pending.set(key, result);
     return result;
   }
+}
+
+/** The HTTP client is slow to load, and most runs need none. */
+async function download(request: Download): Promise<void> {
+  await (await import('./download.js')).download(request);
 }
 
 async function hashFile(path: string): Promise<string> {

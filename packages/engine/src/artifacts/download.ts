@@ -3,6 +3,7 @@ import { stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { K0swayError, messageOf, type Sensitive } from '@k0sway/secrets';
 import pRetry from 'p-retry';
+import { EnvHttpProxyAgent, fetch } from 'undici';
 
 export interface Download {
   url: string;
@@ -18,7 +19,6 @@ class Refused extends Error {}
 
 /** Retries and resumes, by way of any proxy that the environment names. */
 export async function download({ url, token, path, env, signal, onProgress }: Download): Promise<void> {
-  const { EnvHttpProxyAgent, fetch } = await import('undici');
   const dispatcher = new EnvHttpProxyAgent({
     httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? '',
     httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',

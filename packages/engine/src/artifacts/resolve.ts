@@ -1,5 +1,13 @@
 import { posix } from 'node:path';
-import { expandUrlTokens, type HostFile, type ImageBundle, releaseUrls } from '@k0sway/config';
+import {
+  type Cluster,
+  type Digests,
+  type Host,
+  expandUrlTokens,
+  type HostFile,
+  type ImageBundle,
+  releaseUrls,
+} from '@k0sway/config';
 import { reveal } from '@k0sway/secrets';
 import { bundleDestination, bundlesOf, fileDestination, type Place } from '../declare/files.js';
 import { sha256 } from '../digest.js';
@@ -9,6 +17,7 @@ import { currentVersion, hasJoined } from '../observe/state.js';
 import type { Session } from '../session.js';
 import type { Artifact } from './artifact.js';
 import { digestMismatch } from './cache.js';
+import { resolvePrograms } from './programs.js';
 import { type Build, downloadOrigin, localArtifact, releaseDigest } from './releases.js';
 
 export interface WantedBinary {
@@ -23,13 +32,24 @@ export interface WantedFile extends Omit<HostFile, 'source'> {
   artifact: Artifact;
 }
 
+/** The version and digests that the file states for a host. A pool's own hold for its workers. */
+export function pinFor(
+  { k0s, pools }: Cluster,
+  { pool, role }: Host,
+): { version?: string; sha256: Digests; ofPool: boolean } {
+  const own = role === 'worker' ? pools[pool ?? ''] : undefined;
+  return own?.version
+    ? { version: own.version, sha256: own.sha256 ?? {}, ofPool: true }
+    : { version: k0s.version, sha256: k0s.sha256, ofPool: false };
+}
+
 /** Pins the binary to a digest. It asks the network only for a version that the host does not have. */
 export async function resolveBinary(
   session: Session,
   { host, facts }: ObservedHost,
   version: string | undefined,
 ): Promise<WantedBinary> {
-  const { k0s } = session.cluster;
+  const k0s = pinFor(session.cluster, host);
   const { binary: found, record } = facts;
   const arch = facts.machine.arch ?? 'amd64';
   const stated = k0s.version === undefined ? !hasJoined(facts) : version === k0s.version;
@@ -69,10 +89,11 @@ export async function resolveBinary(
   };
 }
 
-export function resolveFiles(
+export async function resolveFiles(
   session: Session,
   { host, facts }: ObservedHost,
-  version?: string,
+  version: string | undefined,
+  withPrograms: boolean,
 ): Promise<WantedFile[]> {
   const place: Place = { version, arch: facts.machine.arch, dataDir: facts.paths.dataDir };
   const build = { version: version ?? '', arch: place.arch ?? 'amd64' };
@@ -94,7 +115,8 @@ export function resolveFiles(
       artifact,
     };
   });
-  return Promise.all([...files, ...bundles]);
+  const programs = withPrograms ? resolvePrograms(session, host.node, build.version, build.arch) : [];
+  return (await Promise.all([...files, ...bundles, programs])).flat();
 }
 
 async function fileArtifact(

@@ -4,6 +4,7 @@ import { type ClusterDifference, hostMoved } from './difference.js';
 import { compareCharts, compareDynamicConfig } from './helm.js';
 import { compareHost } from './host.js';
 import { compareMembership } from './membership.js';
+import { compareMarks } from './node.js';
 import { compareStacks } from './stacks.js';
 
 /** Every way in which the hosts and the cluster are not what the file says. Pure. */
@@ -17,7 +18,8 @@ export function compareCluster(declaration: Declaration): ClusterDifference[] {
       ? [compareDynamicConfig, compareStacks, compareCharts].flatMap((compare) => compare(declaration))
       : [];
   const differences = [
-    ...targets.flatMap(compareHost),
+    ...targets.flatMap((target) => compareHost(target, declaration.now)),
+    ...compareMarks(declaration),
     ...compareMembership(declaration),
     ...addOns,
     ...tokens,

@@ -12,11 +12,16 @@ import { tokenPlaceholder } from '../host/token-placeholder.js';
 import { currentVersion } from '../observe/state.js';
 import { about, type ClusterDifference, hostMoved } from './difference.js';
 
+import { movedFixtures } from '../declare/fixtures.js';
+import { comparePreparation } from './node.js';
+
+const RENEW_WITHIN_MS = 30 * 86_400_000;
+
 /** How one host differs from what it should be, as far as the run's scope goes. */
-export function compareHost(target: Target): ClusterDifference[] {
+export function compareHost(target: Target, now: Date): ClusterDifference[] {
   const { host, facts, intent, aspects, state } = target;
   const unfinished = facts.transaction ? [hostMoved(host.name, 'transaction', null, facts.transaction)] : [];
-  if (intent === 'leave') return unfinished;
+  if (intent === 'leave' && aspects.size === 0) return unfinished;
   if (intent === 'remove') {
     return state === 'bare'
       ? []
@@ -26,14 +31,22 @@ export function compareHost(target: Target): ClusterDifference[] {
     return [
       ...unfinished,
       { host: host.name, subject: 'host', expected: 'running', actual: state, moved: 'file' },
+      ...comparePreparation(target),
     ];
   }
   const role = compareRole(target);
-  if (intent === 'rebuild') return [...unfinished, ...role];
+  if (intent === 'rebuild') {
+    const fixtures = movedFixtures(target).map(({ what, stated, standing }) => ({
+      ...hostMoved(host.name, 'host', stated, standing, what),
+      moved: 'file' as const,
+    }));
+    return [...unfinished, ...role, ...fixtures];
+  }
   const differences = [
     ...role,
     ...(aspects.has('binary') ? compareBinary(target) : []),
-    ...(aspects.has('service') ? compareService(target) : []),
+    ...(aspects.has('service') ? [...compareService(target), ...compareCertificates(target, now)] : []),
+    ...comparePreparation(target),
     ...(aspects.has('config') && isController(host.role) ? compareConfig(target) : []),
     ...target.files.flatMap((file) => compareFile(target, file)),
   ];
@@ -110,6 +123,18 @@ function compareService(target: Target): ClusterDifference[] {
     ...compareRunning(target),
     ...(holdsToken(target) ? [hostMoved(host.name, 'token', 'scrubbed', 'on disk', facts.paths.token)] : []),
   ];
+}
+
+/** k0s renews its certificates when it starts, and its CAs never. */
+function compareCertificates({ host, facts }: Target, now: Date): ClusterDifference[] {
+  return facts.certificates
+    .filter(
+      ({ expiresAt }) => isController(host.role) && Date.parse(expiresAt) - now.getTime() < RENEW_WITHIN_MS,
+    )
+    .map(({ name, ca, expiresAt }) => ({
+      ...hostMoved(host.name, 'certificate', 'valid for 30 more days', `expires ${expiresAt}`, name),
+      ...(ca && { unrepairable: 'k0s does not renew a CA. Replace it by hand, as its manual describes.' }),
+    }));
 }
 
 function compareRunning({ host, facts }: Target): ClusterDifference[] {

@@ -3,6 +3,7 @@ import { isController, runsPods } from '@k0sway/config';
 import { virtualAddresses } from '../declare/addresses.js';
 import type { Declaration, Departed, Target } from '../declare/declaration.js';
 import { externalServer, knownAddresses, memberOf, serverForWorkers } from '../declare/endpoints.js';
+import { managesK0s } from '../declare/node-paths.js';
 import { installedRole } from '../declare/intent.js';
 import { loginAddress } from '../host/select.js';
 import { CORDON_ANNOTATION } from '../kube/paths.js';
@@ -69,7 +70,7 @@ export function compareMembership(declaration: Declaration): ClusterDifference[]
     if (intent === 'keep' && aspects.size > 0 && node?.metadata.annotations?.[CORDON_ANNOTATION]) {
       add('cordon', null, 'left by an interrupted run', target.nodeName);
     }
-    if (intent !== 'leave' && !hasJoined(facts)) {
+    if (intent !== 'leave' && !hasJoined(facts) && managesK0s(host)) {
       if (member) add('etcd-member', null, member.address, member.name);
       if (node && intent === 'remove') add('node', null, 'registered', target.nodeName);
     }
@@ -94,7 +95,8 @@ function serverChecker(declaration: Declaration): (target: Target) => ClusterDif
   );
   return (target) => {
     const { kubeletServer } = target.facts;
-    if (!kubeletServer || holdsControllerRole(target.facts) || !isStaying(target)) return [];
+    const ownChoice = target.host.node?.controlPlaneUrl !== undefined || !managesK0s(target.host);
+    if (!kubeletServer || ownChoice || holdsControllerRole(target.facts) || !isStaying(target)) return [];
     const address = addressIn(kubeletServer);
     if (good.has(address) || !isIP(address) || address.startsWith('127.') || skippedStaying) return [];
     return [

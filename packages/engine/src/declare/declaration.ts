@@ -5,6 +5,7 @@ import type { HostRecord } from '../observe/record.js';
 import type { HostState } from '../observe/state.js';
 import type { StoredHost } from '../observe/stored.js';
 import type { Chart } from './charts.js';
+import type { WantedFirewall } from './firewall.js';
 
 /** The part of the file that a run acts on. What lies outside it stays as the hosts have it. */
 export type Scope = 'all' | 'install' | 'upgrade' | 'manifests' | 'helm' | 'remove' | 'maintain';
@@ -29,6 +30,10 @@ export interface Target extends ObservedHost {
   config?: ValueMap;
   binary: WantedBinary;
   files: readonly WantedFile[];
+  /** The destinations of those that stand for its `node` block or the backup schedule. */
+  managed: readonly string[];
+  firewall?: WantedFirewall;
+  podSubnet?: string;
   /** Its record once the run has done its part on the host. */
   record: HostRecord;
 }
@@ -37,11 +42,12 @@ export interface Target extends ObservedHost {
 export interface Declaration {
   cluster: Cluster;
   scope: Scope;
+  now: Date;
   /** Whether the run covers every host, and so the cluster as a whole. */
   whole: boolean;
   targets: readonly Target[];
   /** Unreachable hosts that the run goes on without. */
-  skipped: readonly UnreachableHost[];
+  skipped: readonly (UnreachableHost & { selected: boolean })[];
   /** Hosts that are to be removed from the cluster's lists, and cannot or need not be reached. */
   departed: readonly Departed[];
   /** Hosts that the local store remembers. */

@@ -1,9 +1,9 @@
 import { compareVersions, type Host, isController, isFlagOn, type ValueMap } from '@k0sway/config';
 import { channelVersion } from '../artifacts/releases.js';
-import { resolveBinary, resolveFiles } from '../artifacts/resolve.js';
+import { pinFor, resolveBinary, resolveFiles } from '../artifacts/resolve.js';
 import { loginAddress } from '../host/select.js';
 import type { Observation, ObservedHost } from '../observe/facts.js';
-import { currentVersion, hasJoined, holdsControllerRole } from '../observe/state.js';
+import { currentVersion, generationOf, hasJoined, holdsControllerRole } from '../observe/state.js';
 import { rememberedHosts } from '../observe/stored.js';
 import type { Session } from '../session.js';
 import { ambiguousAddresses, privateAddressesOf } from './addresses.js';
@@ -13,6 +13,9 @@ import { departedHosts } from './departed.js';
 import { isImageBundle } from './files.js';
 import { aspectsOf, intentOf, type Reach } from './intent.js';
 import { type Casting, declareTarget, isFresh } from './target.js';
+
+import { withNodePreparation } from './node.js';
+import { podSubnets } from './pod-subnets.js';
 
 export interface DeclareOptions extends Reach {
   /** Hold back charts that must wait for others, as a run does. Drift wants the whole file. */
@@ -65,11 +68,17 @@ export function declareCast(
     stated,
     running,
     dynamic,
+    generation: Math.max(0, ...members.map(({ facts }) => generationOf(facts))),
     founder: founder?.host,
     controllerAddresses: controllerAddresses(castings),
     nodeAddresses: nodeAddresses(live),
   };
-  const targets = castings.map((casting) => declareTarget(casting, setting));
+  const bare = castings.map((casting) => declareTarget(casting, setting));
+  const config = stated ?? running;
+  const absent = remembered.filter(({ name }) => !hosts.some(({ host }) => host.name === name));
+  const sponsor = bare.find(({ host }) => isController(host.role) && !host.reset);
+  const nodeSetting = { cluster, config, sponsor, subnets: podSubnets(hosts, absent, config) };
+  const targets = bare.map((target) => withNodePreparation(target, nodeSetting));
   const withStacks =
     scope === 'manifests' || (scope === 'all' && everyController) || newControllers.length > 0;
   const waiting = cluster.stacks
@@ -80,12 +89,16 @@ export function declareCast(
     scope,
     whole: scope === 'all' && selected.size === cluster.hosts.length,
     targets,
-    skipped: unreachable,
+    skipped: unreachable.map((dead) => ({
+      ...dead,
+      selected: selected.has(dead.host) && scope !== 'remove',
+    })),
     departed: departedHosts(unreachable, { ...options, remembered }),
     remembered,
     live,
     founder: targets.find(({ host }) => host === founder?.host),
-    config: stated ?? running,
+    config,
+    now: new Date(),
     dynamic,
     stacks: withStacks ? cluster.stacks : undefined,
     charts: stated && chartsOf(stated),
@@ -123,7 +136,8 @@ async function cast(session: Session, { hosts }: Observation, reach: Reach): Pro
 
   // A new host takes the controllers' version, unless this run brings them to the file's.
   const versionFor = async ({ host, facts }: ObservedHost, intent: Intent): Promise<string | undefined> => {
-    if (intent === 'keep') return cluster.k0s.version ?? currentVersion(facts);
+    const { version, ofPool } = pinFor(cluster, host);
+    if (intent === 'keep' || ofPool) return version ?? currentVersion(facts);
     const known = upgrades ? (cluster.k0s.version ?? oldest) : (oldest ?? cluster.k0s.version);
     return known ?? (bringsOwnBinary(host) ? undefined : channelVersion(session));
   };
@@ -131,14 +145,19 @@ async function cast(session: Session, { hosts }: Observation, reach: Reach): Pro
   return Promise.all(
     hosts.map(async (observed): Promise<Casting> => {
       const { facts } = observed;
-      const intent = intentOf(observed, reach);
-      const aspects = aspectsOf(intent, reach.scope, cluster);
+      const intent = intentOf(observed, reach, cluster);
+      const aspects = aspectsOf(observed.host, intent, reach, cluster);
       const binary = aspects.has('binary')
         ? await resolveBinary(session, observed, await versionFor(observed, intent))
         : { version: currentVersion(facts), sha256: facts.binary?.sha256 ?? '' };
       const all =
         aspects.has('files') || aspects.has('binary')
-          ? await resolveFiles(session, observed, binary.version)
+          ? await resolveFiles(
+              session,
+              observed,
+              binary.version ?? cluster.k0s.version ?? oldest,
+              aspects.has('files'),
+            )
           : [];
       const files = all.filter(
         ({ destination }) => aspects.has('files') || isImageBundle(destination, facts.paths.dataDir),

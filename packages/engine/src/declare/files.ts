@@ -9,6 +9,8 @@ import {
   runsPods,
 } from '@k0sway/config';
 
+import { nodePaths } from './node-paths.js';
+
 /** What a file's destination can depend on. */
 export interface Place {
   version?: string;
@@ -35,6 +37,7 @@ export function fileDestination(
 export function fileDestinations(cluster: Cluster, host: Host, place: Place): string[] {
   return [
     ...host.files.map((file) => fileDestination(file, place)),
+    ...nodePaths(cluster, host),
     ...bundlesOf(cluster, host).map((_, index) => bundleDestination(index, place)),
   ];
 }

@@ -102,5 +102,6 @@ export function konnectivityPort(config: ValueMap | undefined): number {
   return Number(valueAt(config, 'spec', 'konnectivity', 'agentPort') ?? 8132);
 }
 
+export const FORCE_NEW_CLUSTER = ['spec', 'storage', 'etcd', 'extraArgs', 'force-new-cluster'];
 export const ETCD_PEER_PORT = 2380;
 export const KUBELET_PORT = 10250;

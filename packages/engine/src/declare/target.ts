@@ -20,7 +20,7 @@ import { type HostRecord, RECORD_FORMAT } from '../observe/record.js';
 import { stateOf } from '../observe/state.js';
 import { configForm, fileSnapshots, flagsForm } from './applied.js';
 import type { Aspect, Intent, Scope, Target } from './declaration.js';
-import { deriveAnew, deriveAsInstalled, sansOf, withoutAddresses } from './k0s-config.js';
+import { FORCE_NEW_CLUSTER, deriveAnew, deriveAsInstalled, sansOf, withoutAddresses } from './k0s-config.js';
 
 /** One host's part in the run, with all that had to be looked up for it. */
 export interface Casting extends ObservedHost {
@@ -39,6 +39,7 @@ export interface Setting {
   /** That of a controller that is already there. */
   running?: ValueMap;
   dynamic: boolean;
+  generation: number;
   founder?: Host;
   controllerAddresses: readonly string[];
   nodeAddresses: (nodeName: string) => readonly string[] | undefined;
@@ -64,8 +65,9 @@ export function declareTarget(casting: Casting, setting: Setting): Target {
     : fresh
       ? renderK0sConfig(base, host.role, derived)
       : installedConfig(casting, derived, setting);
-  const target = { ...casting, state: stateOf(facts), nodeName, derived, install, config };
-  return { ...target, record: recordOf(target) };
+  const target = { ...casting, state: stateOf(facts), nodeName, derived, install, config, managed: [] };
+  const generation = isController(host.role) && (fresh || !facts.record) && setting.generation;
+  return { ...target, record: { ...recordOf(target), ...(generation && { generation }) } };
 }
 
 export function nodeNameOf(flags: Install['flags'], { machine }: HostFacts): string {
@@ -113,7 +115,12 @@ function installedConfig(
   derived: Derived,
   { stated, scope }: Setting,
 ): ValueMap | undefined {
-  if (!stated || !aspects.has('config')) return facts.config;
+  // A recovery that was cut short can have left this behind.
+  const standing = valueAt(facts.config, ...FORCE_NEW_CLUSTER)
+    ? withValueAt(facts.config, FORCE_NEW_CLUSTER, null)
+    : facts.config;
+  if (!stated || !aspects.has('config'))
+    return standing && renderK0sConfig(standing, host.role, { sans: [] });
   const helmPath = ['spec', 'extensions', 'helm'];
   if (scope === 'helm') return withValueAt(facts.config, helmPath, valueAt(stated, ...helmPath) ?? {});
   return renderK0sConfig(stated, host.role, { ...derived, sans: [...derived.sans, ...sansOf(facts.config)] });
@@ -131,6 +138,7 @@ function recordOf(target: Omit<Target, 'record'>): HostRecord {
     format: RECORD_FORMAT,
     id: facts.record?.id ?? randomUUID(),
     phase: 'installed',
+    autopilot: undefined,
     role: target.host.role,
     nodeName: target.nodeName,
     paths: install.paths,

@@ -10,9 +10,15 @@ const directory = join(
 const INCLUDE = /^\. \.\/(\S+)$/;
 const assembled = new Map<string, string>();
 
-/** A host script as one text: each library that it sources stands in it once, and comments are gone. */
+/** Host scripts (`a`, or `a+b`) as one text: each library that they source stands in it once, and comments are gone. */
 export function scriptText(name: string): string {
-  const text = assembled.get(name) ?? assemble(`${name}.sh`, new Set()).join('\n');
+  const included = new Set<string>();
+  const text =
+    assembled.get(name) ??
+    name
+      .split('+')
+      .flatMap((part) => assemble(`${part}.sh`, included))
+      .join('\n');
   assembled.set(name, text);
   return text;
 }

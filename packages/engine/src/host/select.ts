@@ -1,10 +1,12 @@
-import type { Cluster, Host } from '@k0sway/config';
+import { type Cluster, DISCOVERY_LABEL, type Host } from '@k0sway/config';
 import { K0swayError } from '@k0sway/secrets';
 
 export interface Selection {
   /** Host names, or addresses with or without a port. Absent: every host. */
   hosts?: readonly string[];
   pool?: string;
+  /** A `node.discoveryTag`. */
+  tag?: string;
 }
 
 /** The address by which we reach the host. */
@@ -23,12 +25,21 @@ export function goesBy(host: Host, name: string): boolean {
 }
 
 export function selectHosts({ hosts }: Cluster, selection: Selection): Host[] {
-  const named = selection.hosts?.length ? selection.hosts.map((name) => hostNamed(hosts, name)) : hosts;
+  const { pool, tag } = selection;
+  const named = new Set(
+    selection.hosts?.length ? selection.hosts.map((name) => hostNamed(hosts, name)) : hosts,
+  );
   const selected = hosts.filter(
-    (host) => named.includes(host) && (!selection.pool || host.pool === selection.pool),
+    (host) =>
+      named.has(host) &&
+      (!pool || host.pool === pool) &&
+      (!tag || host.marks.labels[DISCOVERY_LABEL] === tag),
   );
   if (selected.length > 0) return selected;
-  throw new K0swayError('unknown-pool', `No such host is in the pool ${selection.pool}.`, { kind: 'usage' });
+  const wanted = [pool && `is in the pool ${pool}`, tag && `has the tag ${tag}`]
+    .filter(Boolean)
+    .join(' and ');
+  throw new K0swayError('unknown-host', `No host ${wanted}.`, { kind: 'usage' });
 }
 
 export function hostNamed(hosts: readonly Host[], name: string): Host {

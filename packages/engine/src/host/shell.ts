@@ -78,6 +78,10 @@ export class Shell {
     return { firstLine, ended, beat, release: () => (stdin.end(), ended) };
   }
 
+  resolvedAddress(): Promise<string> | undefined {
+    return this.transport.address?.();
+  }
+
   failure({ exitCode, stderr }: CommandResult): K0swayError {
     const cause = linesOf(stderr).slice(-12).join('\n') || `a command ended with status ${exitCode}`;
     return new K0swayError('command-failed', `${this.host.name}: ${cause}`, {

@@ -63,6 +63,19 @@ export interface KubeChart extends KubeObject {
   };
 }
 
+export interface AutopilotPlan extends KubeObject {
+  status?: {
+    state?: string;
+    commands?: {
+      k0supdate?: Partial<Record<'controllers' | 'workers', { name: string; state: string }[]>>;
+    }[];
+  };
+}
+
+export function taintKey({ key, effect }: Taint): string {
+  return `${key}:${effect}`;
+}
+
 export function conditionOf(
   object: { status?: { conditions?: Condition[] } },
   type: string,

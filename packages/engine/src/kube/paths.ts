@@ -2,6 +2,8 @@ export const TOKEN_LABEL = 'k0sway.io/join-token';
 export const STACK_LABEL = 'k0s.k0sproject.io/stack';
 export const CORDON_ANNOTATION = 'k0sway.io/cordon';
 
+export const MARKS_ANNOTATION = 'k0sway.io/marks';
+
 const SYSTEM = '/api/v1/namespaces/kube-system';
 
 export const PATHS = {
@@ -15,6 +17,7 @@ export const PATHS = {
   )}`,
   charts: '/apis/helm.k0sproject.io/v1beta1/namespaces/kube-system/charts',
   clusterConfig: '/apis/k0s.k0sproject.io/v1beta1/namespaces/kube-system/clusterconfigs/k0s',
+  autopilotPlans: '/apis/autopilot.k0sproject.io/v1beta2/plans',
   controlNodes: '/apis/autopilot.k0sproject.io/v1beta2/controlnodes',
   etcdMembers: '/apis/etcd.k0sproject.io/v1beta1/etcdmembers',
 } as const;

@@ -1,11 +1,10 @@
-import type { Cluster, ValueMap } from '@k0sway/config';
-import { parseK0sConfig } from '@k0sway/config';
+import { type Cluster, parseK0sConfig, valueAt, type ValueMap } from '@k0sway/config';
 import { Sensitive } from '@k0sway/secrets';
 import type { Sections } from '../host/sections.js';
 import type { Variables } from '../host/variables.js';
 import { Answers } from '../kube/answers.js';
 import { identityOf, kindQuery } from '../kube/identity.js';
-import type { KubeChart, KubeNode, KubeObject, KubePod } from '../kube/objects.js';
+import type { AutopilotPlan, KubeChart, KubeNode, KubeObject, KubePod } from '../kube/objects.js';
 import { PATHS } from '../kube/paths.js';
 import type { ClusterFacts, EtcdMember } from './facts.js';
 
@@ -24,8 +23,12 @@ export function stackKinds({ stacks }: Pick<Cluster, 'stacks'>): string[] {
 /** What the probe asks of the API. */
 export function clusterQueries(cluster: Cluster): Variables {
   const { objects } = cluster;
-  const always = [PATHS.nodes, PATHS.systemPods, PATHS.ourTokens, PATHS.charts, PATHS.clusterConfig];
+  const always = [PATHS.nodes, PATHS.systemPods, PATHS.ourTokens];
   return {
+    CONFIG_QUERY: PATHS.clusterConfig,
+    CHARTS_QUERY: PATHS.charts,
+    AUTOPILOT_QUERY: PATHS.autopilotPlans,
+    CHARTS_WANTED: valueAt(cluster.k0s.config, 'spec', 'extensions') !== undefined,
     QUERIES: [...always, ...stackKinds(cluster), ...(objects.length > 0 ? ['objects'] : [])],
     OBJECTS: objects.map((object) => JSON.stringify(identityOf(object))).join('\n'),
   };
@@ -41,6 +44,7 @@ export function parseCluster(host: string, sections: Sections): ClusterFacts {
     leftoverTokens: answers.items<KubeObject>(PATHS.ourTokens).map(({ metadata }) => metadata.name.slice(-6)),
     charts: answers.items<KubeChart>(PATHS.charts),
     dynamicConfig: dynamicConfig && parseK0sConfig(JSON.stringify({ spec: dynamicConfig.spec })),
+    autopilot: answers.items<AutopilotPlan>(PATHS.autopilotPlans).map(({ status }) => status?.state ?? '')[0],
     objects: new Sensitive(answers.listedObjects()),
   };
 }

@@ -1,4 +1,4 @@
-import type { Architecture, Flags, Host, Role, ValueMap } from '@k0sway/config';
+import type { Architecture, Firewall, Flags, Host, Role, ValueMap } from '@k0sway/config';
 import type { K0swayError, Sensitive } from '@k0sway/secrets';
 import type { Init } from '../host/unit.js';
 import type { KubeChart, KubeNode, KubeObject, KubePod } from '../kube/objects.js';
@@ -51,7 +51,43 @@ export interface FileFacts {
   group: readonly string[];
 }
 
+export interface NodeFacts {
+  /** Of those that the file names. */
+  modules: readonly string[];
+  sysctls: Readonly<Record<string, string>>;
+  firewall?: Firewall;
+  firewallRules: readonly string[];
+  addedRules: readonly { backend: string; rule: string }[];
+  activeUnits: readonly string[];
+  /** What the host has at `node.caCert`. */
+  ca?: string;
+}
+
+export interface Certificate {
+  name: string;
+  ca: boolean;
+  expiresAt: string;
+}
+
+/** `progress` is `done`, `closed`, or the life that the host was in when its turn began. */
+export interface RollMark {
+  id: string;
+  purpose: string;
+  progress: string;
+}
+
+/** Empty unless they were asked for. */
+export interface Details {
+  lastBackupAt?: string;
+  etcdWrittenAt?: string;
+  etcd?: { sizeBytes: number; raftIndex: number; alarms: readonly string[] };
+}
+
 export interface HostFacts {
+  node: NodeFacts;
+  certificates: readonly Certificate[];
+  roll?: RollMark;
+  details: Details;
   machine: Machine;
   record?: HostRecord;
   /** Where the unit has things, or where the file would put them. */
@@ -94,6 +130,8 @@ export interface ClusterFacts {
   leftoverTokens: readonly string[];
   charts: readonly KubeChart[];
   dynamicConfig?: ValueMap;
+  /** The state of an Autopilot plan of ours. */
+  autopilot?: string;
   /** The objects of stacks, and those that the file declares beside them. */
   objects: Sensitive<readonly KubeObject[]>;
 }

@@ -5,6 +5,8 @@ import { linesOf, type Sections } from '../host/sections.js';
 import { commandFlags, type Init, unitWords } from '../host/unit.js';
 import type { FileFacts, HostFacts, Process, Unit } from './facts.js';
 import { parseMachine } from './parse-machine.js';
+import { parseNode } from './parse-node.js';
+import { parseCertificates, parseDetails, parseRoll } from './parse-upkeep.js';
 import { parseRecord } from './record.js';
 
 /** `files` are the paths that the probe was asked about, in order. */
@@ -23,6 +25,10 @@ export function parseHost(host: string, sections: Sections, files: readonly stri
   return {
     machine,
     record,
+    node: parseNode(sections),
+    certificates: parseCertificates(sections),
+    roll: parseRoll(sections.get('roll')),
+    details: parseDetails(sections),
     paths: { binary: binaryPath, dataDir, config, token },
     binary: binarySha256 === undefined ? undefined : { sha256: binarySha256, version: binaryVersion },
     unit: parseUnit(sections, machine.init ?? 'systemd'),

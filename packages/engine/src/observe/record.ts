@@ -23,6 +23,13 @@ export interface HostRecord {
   files?: Readonly<Record<string, Snapshot>>;
   /** Files that were not there before we placed them. */
   created?: readonly string[];
+  /** Files that stand for a `node` block or a backup schedule. */
+  managed?: readonly string[];
+  podSubnet?: string;
+  /** An upgrade has been handed to Autopilot, and not yet seen to end. */
+  autopilot?: boolean;
+  /** Raised by each `recover`. */
+  generation?: number;
   stacks?: Readonly<Record<string, Snapshot>>;
   /** The kinds of object in those stacks, which the probe lists. */
   stackKinds?: readonly string[];

@@ -34,6 +34,11 @@ export function hasOutsideDatastore(config: ValueMap | undefined): boolean {
   return inUse && source !== undefined && !source.reveal().startsWith('sqlite:');
 }
 
+/** How often the cluster had been recovered when this controller became a member. */
+export function generationOf({ record }: HostFacts): number {
+  return record?.generation ?? 0;
+}
+
 /** The version that the host runs, or would run if it were started. */
 export function currentVersion({ process, binary, record }: HostFacts): string | undefined {
   return process?.version ?? binary?.version ?? record?.binary?.version;

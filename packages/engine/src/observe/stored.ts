@@ -12,6 +12,7 @@ export interface StoredHost {
   nodeName: string;
   addresses: readonly string[];
   version?: string;
+  podSubnet?: string;
 }
 
 export async function rememberedHosts(store: Store): Promise<readonly StoredHost[]> {
@@ -37,6 +38,7 @@ export async function rememberHosts(
         nodeName,
         addresses,
         version: binary?.version,
+        podSubnet: record.podSubnet,
       },
     ];
   });

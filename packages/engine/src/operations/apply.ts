@@ -14,7 +14,6 @@ export interface ApplyResult extends RunReport {
   /** Absent when the run did not wait. */
   ready?: boolean;
   readiness?: Readiness;
-  notices: readonly string[];
 }
 
 /** Destructive. Makes the hosts match the file, or one part of it, and waits until the cluster is ready. */
@@ -36,7 +35,11 @@ export async function applyIn(session: Session, options: Convergence & EngineOpt
     return hooked.length > 0;
   };
   const { report, last } = await converge(session, { ...options, onAgreed });
-  const waits = cluster.options.wait.enabled && options.scope !== 'manifests' && options.scope !== 'helm';
+  const waits =
+    cluster.options.wait.enabled &&
+    !options.detach &&
+    options.scope !== 'manifests' &&
+    options.scope !== 'helm';
   const [readiness] = await Promise.all([
     waits
       ? awaitReadiness(session, last.observation, { ...options, timeoutMs: cluster.options.wait.timeoutMs })
@@ -49,7 +52,7 @@ export async function applyIn(session: Session, options: Convergence & EngineOpt
     'apply',
     'after',
   );
-  return { ...report, ready: readiness?.ready, readiness, notices: last.plan.notices };
+  return { ...report, ready: readiness?.ready, readiness };
 }
 
 async function storeRenders({ cluster, store, redactor }: Session): Promise<void> {

@@ -2,8 +2,9 @@ import { K0swayError } from '@k0sway/secrets';
 import { combine, isNotEmpty, refusal } from '../errors.js';
 import { rememberHosts } from '../observe/stored.js';
 import { needsConsent, type Plan } from '../plan/step.js';
-import type { RestoreSource } from '../run/archive.js';
-import { Run } from '../run/context.js';
+import { isController } from '@k0sway/config';
+import { noteInHistory } from './history.js';
+import { Run, type RunInputs } from '../run/context.js';
 import { ClusterLock } from '../run/lock.js';
 import { runPlan } from '../run/run.js';
 import type { StepResult } from '../run/scheduler.js';
@@ -20,8 +21,7 @@ export interface ConsentOptions {
   savedPlan?: Pick<Plan, 'fingerprint'>;
 }
 
-export interface Convergence extends Planning, ConsentOptions {
-  restoreFrom?: RestoreSource;
+export interface Convergence extends Planning, ConsentOptions, RunInputs {
   /** Runs once, when the first plan has been agreed to. It may change the hosts. */
   onAgreed?: () => Promise<boolean>;
   /** Has the last word on the first survey. */
@@ -42,12 +42,10 @@ export async function converge(
       ...options,
       justStarted,
       restoring: results.length === 0 ? options.restoring : undefined,
+      rollClosed: results.some(({ step, status }) => step.action.kind === 'close-roll' && status === 'done'),
     });
   let planned = await replan();
-  const report = (): RunReport => {
-    const { skipped, stacks = [] } = planned.declaration;
-    return reportOf(session.cluster, results, new Set(skipped.map(({ host }) => host.name)), stacks);
-  };
+  const report = (): RunReport => reportOf(results, planned.declaration, planned.plan);
 
   options.check?.(planned);
   if (options.savedPlan && options.savedPlan.fingerprint !== planned.plan.fingerprint) throw stalePlan();
@@ -57,7 +55,7 @@ export async function converge(
   let lock: ClusterLock | undefined;
   try {
     if (planned.plan.steps.length > 0) {
-      lock = await ClusterLock.take(session, planned.observation.hosts);
+      lock = await ClusterLock.take(session, planned.observation.hosts, options.recoverFrom ? 1 : undefined);
       // Another run may have ended between our look and our lock.
       planned = await replan();
       options.check?.(planned);
@@ -70,16 +68,21 @@ export async function converge(
       tried.add(plan.fingerprint);
       if (plan.fingerprint !== agreed) agreed = await agree(session, plan, options);
 
-      const round = await runPlan(new Run(session, declaration, options.restoreFrom), plan, lock);
+      const round = await runPlan(new Run(session, declaration, options), plan, lock);
       results.push(...round);
       requireSuccess(round, session.signal, report());
       for (const { step } of round)
         if (step.host && ['start', 'change'].includes(step.action.kind)) justStarted.add(step.host);
+      if (options.recoverFrom ?? options.detach) break;
       planned = await replan();
     }
   } catch (error) {
     throw withProgress(error, report());
   } finally {
+    const controllers = planned.observation.hosts
+      .map(({ host }) => host)
+      .filter(({ role }) => isController(role));
+    if (results.length > 0) await noteInHistory(session, report(), controllers);
     await lock?.release();
   }
   await rememberHosts(session.store, planned.declaration);

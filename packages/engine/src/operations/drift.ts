@@ -24,6 +24,7 @@ export function drift(cluster: Cluster, options: EngineOptions & SurveyOptions =
       ...options,
       scope: 'all',
       inOrder: false,
+      details: true,
     });
     await statusFrom(session, observation, selectHosts(cluster, options));
     return session.redactor.value({

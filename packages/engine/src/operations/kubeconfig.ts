@@ -101,7 +101,7 @@ async function fetchIn(
   const credentials = given.users[0]?.user ?? {};
   Object.values(credentials).forEach((secret) => redactor.add(secret));
 
-  const login = loginAddress(controller.host);
+  const login = (await session.shell(controller.host).resolvedAddress()) ?? loginAddress(controller.host);
   const server = options.server ?? cluster.options.kubeconfigServer ?? serverForPeople(controller, login);
   const verifiedAs = isCovered(controller.facts, server) ? undefined : 'kubernetes';
   const kubeconfig: Kubeconfig = {

@@ -1,6 +1,6 @@
-import type { Cluster } from '@k0sway/config';
+import type { Declaration } from '../declare/declaration.js';
 import type { StepStatus } from '../events.js';
-import type { Step } from '../plan/step.js';
+import type { Plan, Step } from '../plan/step.js';
 import type { StepResult } from '../run/scheduler.js';
 
 export type HostOutcome =
@@ -10,6 +10,11 @@ export interface RunReport {
   changed: boolean;
   hosts: { name: string; outcome: HostOutcome }[];
   steps: { id: string; host?: string; title: string; status: StepStatus; error?: string }[];
+  /** Hosts that did not answer, and that the run went on without. */
+  skipped: string[];
+  /** Steps that wait for a maintenance window. */
+  deferred: { id: string; host?: string; title: string }[];
+  notices: readonly string[];
   /** Each declared stack that the run covered. */
   stacks: { name: string; files: string[]; changed: boolean }[];
 }
@@ -21,6 +26,7 @@ const PRELIMINARY: readonly Step['action']['kind'][] = [
   'stage',
   'backup',
   'revoke-tokens',
+  'close-roll',
 ];
 const RANKED: readonly HostOutcome[] = [
   'rolled-back',
@@ -31,12 +37,13 @@ const RANKED: readonly HostOutcome[] = [
   'changed',
 ];
 
-export function reportOf(
-  { hosts }: Cluster,
-  results: readonly StepResult[],
-  skipped: ReadonlySet<string>,
-  stacks: Cluster['stacks'],
-): RunReport {
+/** `declaration` and `plan` are the latest. */
+export function reportOf(results: readonly StepResult[], declaration: Declaration, plan: Plan): RunReport {
+  const {
+    cluster: { hosts },
+    stacks = [],
+  } = declaration;
+  const skipped = new Set(declaration.skipped.map(({ host }) => host.name));
   const outcomes = new Map<string | undefined, Set<HostOutcome>>();
   for (const result of results)
     outcomes.set(result.step.host, (outcomes.get(result.step.host) ?? new Set()).add(outcomeOf(result)));
@@ -61,6 +68,9 @@ export function reportOf(
         status,
         error: error?.message,
       })),
+    skipped: [...skipped],
+    deferred: plan.deferred.map(({ id, host, title }) => ({ id, host, title })),
+    notices: plan.notices,
     stacks: stacks.map(({ name, files }) => ({
       name,
       files: files.map((file) => file.name),

@@ -7,7 +7,10 @@ import { type EngineOptions, type Session, withSession } from '../session.js';
 import { type Outlook, type Survey, survey, type SurveyOptions } from './survey.js';
 
 export interface PlanOptions
-  extends EngineOptions, SurveyOptions, Pick<Rules, 'confirmRoleChange' | 'allowDowngrade'> {
+  extends
+    EngineOptions,
+    SurveyOptions,
+    Pick<Rules, 'confirmRoleChange' | 'allowDowngrade' | 'ignoreWindow' | 'strategy' | 'detach'> {
   /** One part of the file. Defaults to all of it. */
   scope?: Extract<Scope, 'all' | 'install' | 'upgrade' | 'manifests' | 'helm'>;
 }
@@ -26,9 +29,11 @@ export type Planning = Omit<Outlook, 'inOrder'> & Rules;
 export async function surveyAndPlan(session: Session, planning: Planning): Promise<Survey & { plan: Plan }> {
   const surveyed = await survey(session, { ...planning, inOrder: true });
   const planned = planCluster(surveyed.declaration, surveyed.differences, planning);
-  const steps = planned.steps.map((step) => ({
-    ...step,
-    differences: session.redactor.value(step.differences),
-  }));
-  return { ...surveyed, plan: { ...planned, steps, notices: session.redactor.value(planned.notices) } };
+  const redacted = (steps: Plan['steps']): Plan['steps'] =>
+    steps.map((step) => ({ ...step, differences: session.redactor.value(step.differences) }));
+  const notices = session.redactor.value(planned.notices);
+  return {
+    ...surveyed,
+    plan: { ...planned, steps: redacted(planned.steps), deferred: redacted(planned.deferred), notices },
+  };
 }

@@ -36,7 +36,10 @@ export function preflight(cluster: Cluster, options: EngineOptions & Selection =
         cure: error.hint ?? '',
       })),
       ...problemsOf(new Draft(declaration, compareCluster(declaration), {})),
-      ...(await portProblems(session, declaration, declaration.targets.filter(isFresh))),
+      // A firewall that we manage is opened by `apply`, before it tries the ports.
+      ...(declaration.targets.some(({ firewall }) => firewall)
+        ? []
+        : await portProblems(session, declaration, declaration.targets.filter(isFresh))),
     ];
     const notices = observed.hosts
       .filter(({ facts }) => facts.machine.selinuxEnforcing)

@@ -13,19 +13,12 @@ import type { SurveyOptions } from './survey.js';
 /** `hosts` may also name a node or an etcd member that the file no longer lists. */
 export interface ResetOptions extends EngineOptions, SurveyOptions, Pick<ConsentOptions, 'confirm'> {}
 
-export interface ResetResult extends RunReport {
-  notices: readonly string[];
-}
+export type ResetResult = RunReport;
 
 /** Destructive. Removes k0s from every host, or takes the selected ones out of a cluster that lives on. */
 export function reset(cluster: Cluster, options: ResetOptions = {}): Promise<ResetResult> {
   return withSession(cluster, options, async (session) => {
-    const { report, last } = await converge(session, {
-      ...options,
-      ...removal(cluster, options),
-      check: checkStrays,
-    });
-    return { ...report, notices: last.plan.notices };
+    return (await converge(session, { ...options, ...removal(cluster, options), check: checkStrays })).report;
   });
 }
 
@@ -40,7 +33,12 @@ export function planReset(cluster: Cluster, options: ResetOptions = {}): Promise
 
 function removal(cluster: Cluster, { hosts = [] }: ResetOptions): Planning {
   const listed = (name: string): boolean => cluster.hosts.some((host) => goesBy(host, name));
-  return { scope: 'remove', hosts: hosts.filter(listed), strays: hosts.filter((name) => !listed(name)) };
+  return {
+    scope: 'remove',
+    ignoreWindow: true,
+    hosts: hosts.filter(listed),
+    strays: hosts.filter((name) => !listed(name)),
+  };
 }
 
 function checkStrays({ declaration: { departed, live, targets, remembered } }: Planned): void {

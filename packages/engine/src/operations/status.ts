@@ -12,6 +12,10 @@ import { readEntry, writeEntry } from '../store.js';
 import type { KubeconfigReceipt } from './kubeconfig.js';
 import { ownNodes } from './wait.js';
 
+import { textAt } from '../declare/k0s-config.js';
+
+const DEFAULT_ETCD_QUOTA_BYTES = 2 * 1024 ** 3;
+
 export interface HostStatus {
   name: string;
   /** As installed, else as the file has it. */
@@ -24,6 +28,11 @@ export interface HostStatus {
   apiReady?: boolean;
   node?: { name: string; ready: boolean; cordoned: boolean; kubeletVersion?: string };
   configSha256?: string;
+  /** The earliest expiry among its certificates, and among its CAs. */
+  certificatesExpireAt?: string;
+  caExpiresAt?: string;
+  lastBackupAt?: string;
+  etcd?: { sizeBytes: number; quotaBytes: number; alarms: readonly string[] };
   /** The stacks that we manage there, each with its files. */
   stacks?: Record<string, string[]>;
 }
@@ -52,6 +61,7 @@ export function status(cluster: Cluster, options: EngineOptions & Selection = {}
       await observe(
         session,
         cluster.hosts.filter((host) => asked.has(host) || isController(host.role)),
+        { details: true },
       ),
       selected,
     );
@@ -108,9 +118,23 @@ function hostStatus({ host, facts }: ObservedHost, nodes: ReadonlyMap<string, Ku
   const stacks = Object.keys(facts.record?.stacks ?? {}).map(
     (name) => [name, Object.keys(facts.stacks[name] ?? {})] as const,
   );
+  const earliest = (ca: boolean): string | undefined =>
+    facts.certificates
+      .filter((certificate) => certificate.ca === ca)
+      .map(({ expiresAt }) => expiresAt)
+      .sort()[0];
+  const { etcd, lastBackupAt } = facts.details;
+  const quotaBytes = Number(
+    textAt(facts.config, 'spec', 'storage', 'etcd', 'extraArgs', 'quota-backend-bytes') ??
+      DEFAULT_ETCD_QUOTA_BYTES,
+  );
   return {
     name: host.name,
     role,
+    certificatesExpireAt: earliest(false),
+    caExpiresAt: earliest(true),
+    lastBackupAt,
+    etcd: etcd && { sizeBytes: etcd.sizeBytes, quotaBytes, alarms: etcd.alarms },
     state: stateOf(facts),
     version: currentVersion(facts),
     service: facts.process ? 'running' : facts.unit ? 'stopped' : 'absent',

@@ -23,6 +23,9 @@ export interface Survey {
 export interface Outlook extends SurveyOptions {
   scope: Scope;
   inOrder: boolean;
+  /** A recovery goes on without any host that does not answer. */
+  recoverFrom?: string;
+  details?: boolean;
   /** Nodes and members to remove that the file does not list. With these and no `hosts`, no host is selected. */
   strays?: readonly string[];
 }
@@ -36,9 +39,13 @@ export async function survey(session: Session, outlook: Outlook): Promise<Survey
   for (const { binary } of selected)
     if (binary.from === 'path') cache.digestOf(binary.path).catch(() => undefined);
 
-  const observation = await observe(session);
+  const observation = await observe(session, cluster.hosts, {
+    details: outlook.details ?? outlook.recoverFrom !== undefined,
+  });
   const leaves = (host: Host): boolean => host.reset || (outlook.scope === 'remove' && selected.has(host));
   const dispensable = (host: Host, code: string): boolean => {
+    if (outlook.recoverFrom)
+      return host.name !== outlook.recoverFrom && (code === 'unreachable' || code === 'host-key-changed');
     if (!isController(host.role) && !selected.has(host)) return true;
     return (
       outlook.skipUnreachable === true && code === 'unreachable' && (!isController(host.role) || leaves(host))

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Cluster, isController, runsPods } from '@k0sway/config';
 import { isK0swayError } from '@k0sway/secrets';
+import { managesK0s } from '../declare/node-paths.js';
 import { installedNodeName } from '../declare/target.js';
 import { selectHosts, type Selection } from '../host/select.js';
 import { KubeApi } from '../kube/api.js';
@@ -43,7 +44,10 @@ export async function awaitReadiness(
   const deadline = Date.now() + options.timeoutMs;
   const selected = new Set(selectHosts(session.cluster, options));
   const counts = ({ host, facts }: ObservedHost): boolean =>
-    selected.has(host) && !host.reset && (options.scope !== 'upgrade' || hasJoined(facts));
+    selected.has(host) &&
+    !host.reset &&
+    managesK0s(host) &&
+    (options.scope !== 'upgrade' || hasJoined(facts));
   const hosts = first.hosts.map(({ host }) => host);
 
   for (let observation = first; ;) {
@@ -135,7 +139,8 @@ export async function ownNodes(
   session: Session,
   hosts: readonly ObservedHost[],
 ): Promise<{ nodes: KubeNode[]; systemPods: KubePod[] }> {
-  const joined = session.cluster.k0s.joinToken ? hosts.filter(({ facts }) => facts.kubeletServer) : [];
+  const outside = !session.cluster.hosts.some(({ role }) => isController(role));
+  const joined = outside ? hosts.filter(({ facts }) => facts.kubeletServer) : [];
   const nodes = await Promise.all(
     joined.map(async ({ host, facts }) => {
       const words = ['--request-timeout=5s', 'get', '--raw', `${PATHS.nodes}/${installedNodeName(facts)}`];

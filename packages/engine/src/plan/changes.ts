@@ -5,9 +5,11 @@ import type { ClusterDifference } from '../compare/difference.js';
 import { isStaying, servingControllers } from '../compare/membership.js';
 import type { Declaration, Target } from '../declare/declaration.js';
 import { isReadAtStart } from '../declare/files.js';
+import { refusal } from '../errors.js';
 import { isReady } from '../kube/objects.js';
 import { currentVersion, hasOutsideDatastore } from '../observe/state.js';
 import type { After, Draft } from './draft.js';
+import { planNodePreparation } from './node.js';
 import type { Guard, Swap, Undo } from './step.js';
 import { changesMinor, crossesEtcdMinor } from './versions.js';
 
@@ -46,6 +48,7 @@ export function changeOf(draft: Draft, target: Target): Change | undefined {
     ),
     ...files,
     ...unregistered,
+    ...of('certificate').filter(({ unrepairable }) => !unrepairable),
   ];
   if (differences.length === 0) return undefined;
   const swap: Swap = {
@@ -79,6 +82,7 @@ export function planStaging(draft: Draft, target: Target, change: Change | undef
       group: 'hosts',
     });
   }
+  planNodePreparation(draft, target, itemsOf(placed));
   const { binary = false, config, files = [] } = change?.swap ?? {};
   if (binary || config || files.length > 0) {
     const title = binary ? `Bring and verify k0s ${target.binary.version}` : 'Check the new configuration';
@@ -146,11 +150,10 @@ export function planControllerChanges(
     const last = change === crossing.at(-1) && !staysBehind;
     const undo =
       serving.length === 1 ? soleUndo(draft.declaration, target) : last ? 'while-etcd-unchanged' : 'files';
-    const guards: Guard[] =
-      draft.declaration.live?.charts.length || draft.declaration.charts?.length
-        ? ['helm-idle', 'quorum']
-        : ['quorum'];
-    previous = planChange(draft, change, undo, { after: [...after, previous], guards });
+    previous = planChange(draft, change, undo, {
+      after: [...after, previous],
+      guards: controllerGuards(draft),
+    });
   }
   if (ordered.length > 0 && serving.length <= 2) {
     draft.notices.push(
@@ -158,6 +161,10 @@ export function planControllerChanges(
     );
   }
   return previous;
+}
+
+export function controllerGuards({ declaration: { live, charts } }: Draft): Guard[] {
+  return live?.charts.length || charts?.length ? ['helm-idle', 'quorum'] : ['quorum'];
 }
 
 /** Only a member with no peers may have its data rewound. */
@@ -197,11 +204,17 @@ export function workerWindow(draft: Draft, { host }: Target): string {
   const down = targets.filter(
     (other) => inPool(other.host) && other.facts.process && unready.has(other.nodeName),
   );
-  const dead = skipped.filter((other) => inPool(other.host));
-  draft.capacity[group] = Math.max(
-    1,
-    windowSize(limit, cluster.hosts.filter(inPool).length) - down.length - dead.length,
-  );
+  const dead = skipped.filter((other) => inPool(other.host) && other.selected);
+  const room = windowSize(limit, cluster.hosts.filter(inPool).length) - dead.length;
+  if (room <= 0) {
+    const message = `With ${dead.map((other) => other.host.name).join(', ')} dead, maxUnavailable leaves no room to take another worker down.`;
+    throw refusal(
+      'max-unavailable',
+      message,
+      'Raise maxUnavailable, or remove the dead with `k0sway reset --host NAME --skip-unreachable`.',
+    );
+  }
+  draft.capacity[group] = Math.max(1, room - down.length);
   return group;
 }
 

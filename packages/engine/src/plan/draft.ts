@@ -1,5 +1,6 @@
 import type { ClusterDifference, Subject } from '../compare/difference.js';
 import type { Declaration, Target } from '../declare/declaration.js';
+import type { Roll } from './roll.js';
 import type { Action, Step } from './step.js';
 
 export interface PlanOptions {
@@ -9,6 +10,16 @@ export interface PlanOptions {
   allowDowngrade?: boolean;
   /** The new cluster starts from a backup whose CA has this id. */
   restoring?: { cluster: string };
+  /** Take disruptive steps outside the maintenance window too. */
+  ignoreWindow?: boolean;
+  /** Who carries an upgrade out. With `detach`, Autopilot is started and not followed. */
+  strategy?: 'ssh' | 'autopilot';
+  detach?: boolean;
+  /** A rolling restart or reboot, and whether this run has already seen it to its end. */
+  roll?: Roll;
+  rollClosed?: boolean;
+  /** The controller that is to become the whole cluster. */
+  recoverFrom?: string;
   /** Hosts that this run has just started, and whose nodes may not have registered yet. */
   justStarted?: ReadonlySet<string>;
 }
@@ -79,7 +90,7 @@ export class Draft {
     moment: 'before' | 'after',
     after?: After,
   ): void {
-    if (!host.hooks[action]?.[moment]?.length) return;
+    if (!host.hooks[action]?.[moment]?.length && !host.rootHooks?.[action]?.[moment]?.length) return;
     this.add(host.name, { kind: 'hook', action, moment }, `Run the ${action}.${moment} hooks`, {
       name: `${action}-${moment}`,
       after,

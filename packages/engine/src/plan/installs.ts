@@ -5,6 +5,7 @@ import type { Target } from '../declare/declaration.js';
 import { externalServer } from '../declare/endpoints.js';
 import { itemsOf, planBackup } from './changes.js';
 import type { After, Draft } from './draft.js';
+import { planNodePreparation } from './node.js';
 
 export function planBringing(draft: Draft, target: Target): string {
   const { host, facts, binary } = target;
@@ -34,15 +35,23 @@ export function planInstalls(draft: Draft, after: After): Installs {
 
   const ordered = [...(founder ? [founder] : []), ...controllers, ...workers];
   const [vetted] = ordered.map((target) => planBringing(draft, target));
+  // A firewall that we manage has to be open before its ports are tried.
+  const early = ordered.filter(({ firewall }) => firewall);
+  for (const target of early) planFiles(draft, target, [founder && vetted]);
+  const opened = draft.steps.filter(({ action }) => action.kind === 'prepare-node').map(({ id }) => id);
   const ports =
-    cluster.hosts.length > 1 && !cluster.k0s.joinToken
+    cluster.hosts.length > 1 && futureControllers(draft.declaration).length > 0
       ? draft.add(
           undefined,
           { kind: 'check-ports', hosts: fresh.map(({ host }) => host.name) },
           'Check the ports between hosts',
+          { after: opened },
         )
       : undefined;
-  for (const target of ordered) planPreparation(draft, target, [ports, founder && vetted]);
+  for (const target of ordered) {
+    if (!target.firewall) planFiles(draft, target, [ports, founder && vetted]);
+    planPreparation(draft, target, [ports, founder && vetted]);
+  }
 
   if (founder && draft.options.restoring)
     draft.add(founder.host.name, { kind: 'restore' }, 'Restore the backup');
@@ -56,8 +65,8 @@ export function planInstalls(draft: Draft, after: After): Installs {
   return { api, controllers: previous, starts };
 }
 
-function planPreparation(draft: Draft, target: Target, after: After): void {
-  const { host, privateAddresses } = target;
+function planFiles(draft: Draft, target: Target, after: After): void {
+  const { host } = target;
   const files = target.files.flatMap((file) => compareFile(target, file));
   draft.hook(target, 'install', 'before', after);
   if (files.length > 0) {
@@ -68,6 +77,10 @@ function planPreparation(draft: Draft, target: Target, after: After): void {
       { after, group: 'hosts' },
     );
   }
+  planNodePreparation(draft, target, itemsOf(files), after);
+}
+
+function planPreparation(draft: Draft, { host, privateAddresses }: Target, after: After): void {
   const title = `Install k0s as a ${host.role}${privateAddresses.length > 0 ? ` on ${privateAddresses.join(' and ')}` : ''}`;
   draft.add(host.name, { kind: 'prepare' }, title, {
     after,
@@ -80,9 +93,10 @@ function planStart(draft: Draft, target: Target, mode: 'found' | 'join', after: 
   const { host } = target;
   const titles = {
     found: draft.options.restoring ? 'Start k0s from the backup' : 'Start k0s and found the cluster',
-    join: draft.declaration.cluster.k0s.joinToken
-      ? 'Join with the given token'
-      : 'Join with a short-lived token',
+    join:
+      draft.declaration.cluster.k0s.joinToken || host.node?.join
+        ? 'Join with the given credentials'
+        : 'Join with a short-lived token',
   };
   const guards = mode === 'join' && isController(host.role) ? (['quorum'] as const) : undefined;
   const id = draft.add(host.name, { kind: 'start', mode }, titles[mode], { after, guards });

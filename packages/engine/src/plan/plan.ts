@@ -1,6 +1,12 @@
 import { fingerprint } from '@k0sway/drift';
 import type { ClusterDifference } from '../compare/difference.js';
-import { isStaying, servingControllers } from '../compare/membership.js';
+import { runsPods } from '@k0sway/config';
+import { isUnderWay, outOfDate, planAutopilot, planFollowing } from './autopilot.js';
+import { deferOutsideWindows } from './deferral.js';
+import { nodeProblems, planMarks } from './node.js';
+import { planRecovery } from './recovery.js';
+import { planRoll } from './roll.js';
+import { futureControllers, isStaying, servingControllers } from '../compare/membership.js';
 import type { Declaration } from '../declare/declaration.js';
 import { refuse } from '../errors.js';
 import { planAddOns } from './add-ons.js';
@@ -33,12 +39,20 @@ export function planCluster(
   const everyHostGoes =
     targets.every((target) => target.intent !== 'leave' && !isStaying(target)) &&
     declaration.skipped.length === declaration.departed.length;
-  if (everyHostGoes && targets.every(({ intent }) => intent === 'remove')) {
+  if (options.recoverFrom) {
+    planRecovery(draft, options.recoverFrom);
+  } else if (isUnderWay(live?.autopilot) && !everyHostGoes) {
+    planFollowing(draft);
+    draft.continues = true;
+    draft.notices.push('Autopilot is upgrading the cluster. The rest is planned once it has ended.');
+  } else if (everyHostGoes && targets.every(({ intent }) => intent === 'remove')) {
     planTeardown(draft);
   } else if (!planSettling(draft)) {
     refuse(problemsOf(draft));
     if (everyHostGoes) planTeardown(draft);
     else if (!live && servingControllers(declaration).length > 0) planRevival(draft);
+    else if (options.roll) planRoll(draft, options.roll);
+    else if (options.strategy === 'autopilot' && outOfDate(declaration).length > 0) planAutopilot(draft);
     else planLivingCluster(draft);
   }
   return finish(draft);
@@ -53,6 +67,7 @@ export function problemsOf(draft: Draft): ReturnType<typeof preflightProblems> {
     ...fixedFieldProblems(draft),
     ...shapeProblems(declaration),
     ...stackProblems(declaration),
+    ...nodeProblems(declaration),
     ...preflightProblems(declaration),
   ];
 }
@@ -64,11 +79,20 @@ function planLivingCluster(draft: Draft): void {
   const controllers = upkeep.planControllers([cleared]);
   const installs = planInstalls(draft, [controllers]);
   const workers = upkeep.planWorkers([installs.api], [controllers, installs.controllers]);
+  planMarks(draft, [controllers, installs.api]);
+  // The next workers are rebuilt only once the last are back.
+  const { targets } = draft.declaration;
+  const back = targets.some(({ intent }) => intent === 'rebuild')
+    ? targets
+        .filter(({ intent, host }) => intent === 'install' && runsPods(host.role))
+        .map(({ host }) => draft.add(host.name, { kind: 'await-node' }, 'Wait until it is Ready'))
+    : [];
   const nodes = draft.checkpoint('hosts-done', 'Every host is as declared', [
     controllers,
     installs.api,
     ...installs.starts,
     ...workers,
+    ...back,
   ]);
   const firstAddOn = draft.steps.length;
   planAddOns(draft, [controllers, installs.controllers], [nodes]);
@@ -80,7 +104,10 @@ function planLivingCluster(draft: Draft): void {
   planRemovals(draft, [nodes, ...stacks]);
 
   const leftovers = draft.differencesOf(undefined, 'token');
-  if (leftovers.length > 0 || (installs.starts.length > 0 && !draft.declaration.cluster.k0s.joinToken)) {
+  if (
+    leftovers.length > 0 ||
+    (installs.starts.length > 0 && futureControllers(draft.declaration).length > 0)
+  ) {
     draft.add(undefined, { kind: 'revoke-tokens' }, 'Revoke the join tokens', {
       after: installs.starts,
       always: true,
@@ -89,8 +116,20 @@ function planLivingCluster(draft: Draft): void {
   }
 }
 
-function finish({ declaration, differences, steps, notices, capacity, continues }: Draft): Plan {
-  const { cluster, scope, targets, skipped, remembered } = declaration;
+function finish({
+  declaration,
+  differences,
+  steps: drafted,
+  notices,
+  capacity,
+  continues,
+  options,
+}: Draft): Plan {
+  const { cluster, scope, targets, skipped, remembered, now } = declaration;
+  const { steps, deferred } = options.ignoreWindow
+    ? { steps: drafted, deferred: [] }
+    : deferOutsideWindows(cluster, drafted, now);
+  const waiting = [...new Set(deferred.flatMap(({ host }) => host ?? []))];
   const awaited = new Set(steps.flatMap(({ after }) => after));
   const wiped = targets.filter(
     ({ host, state, intent }) =>
@@ -108,8 +147,14 @@ function finish({ declaration, differences, steps, notices, capacity, continues 
       privateAddresses,
     })),
     steps: needed,
+    deferred,
     capacity,
     notices: [
+      ...(waiting.length > 0
+        ? [
+            `Outside the maintenance window, steps on ${waiting.join(', ')} are deferred. --ignore-window takes them now.`,
+          ]
+        : []),
       ...notices,
       ...wiped.map(({ host }) => `${host.name} had k0s when it was last seen, and now has none.`),
       ...skipped.map(({ error }) => `Going on without a host that does not answer. ${error.message}`),

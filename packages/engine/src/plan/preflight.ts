@@ -1,6 +1,7 @@
-import { isController, runsPods, usesInternalEtcd } from '@k0sway/config';
+import { isController, runsPods } from '@k0sway/config';
 import type { Declaration, Target } from '../declare/declaration.js';
-import { apiPort, ETCD_PEER_PORT, joinPort, konnectivityPort, KUBELET_PORT } from '../declare/k0s-config.js';
+import { servedPorts } from '../declare/firewall.js';
+import { ETCD_PEER_PORT } from '../declare/k0s-config.js';
 import { isFresh } from '../declare/target.js';
 import type { Problem } from '../errors.js';
 
@@ -110,21 +111,6 @@ function resourceProblems({ host, facts: { machine }, install }: Target): Proble
       `Free ${mebibytes(disk)}, or choose another \`dataDir\`.`,
     ],
   ]);
-}
-
-/** The ports on which other hosts will reach this one. */
-export function servedPorts({ host, config, install }: Target): number[] {
-  if (!isController(host.role)) return [KUBELET_PORT];
-  const several = host.role !== 'single';
-  const konnectivity =
-    several && !install.flags['disable-components']?.join().includes('konnectivity-server');
-  return [
-    apiPort(config),
-    ...(several ? [joinPort(config)] : []),
-    ...(konnectivity ? [konnectivityPort(config)] : []),
-    ...(usesInternalEtcd(config, host.role) ? [ETCD_PEER_PORT] : []),
-    ...(runsPods(host.role) ? [KUBELET_PORT] : []),
-  ];
 }
 
 function portProblems(target: Target): Problem[] {

@@ -1,3 +1,11 @@
+import { refusal } from '../errors.js';
+
+export function requireQuorum(members: number, healthy: number): void {
+  if (members <= 0 || mayStop(members, healthy - 1)) return;
+  const message = `Only ${healthy} of etcd's ${members} members are healthy, so restarting one would break the quorum.`;
+  throw refusal('quorum', message, 'Bring the others back, or remove them, first.');
+}
+
 function majority(members: number): number {
   return Math.floor(members / 2) + 1;
 }

@@ -3,7 +3,7 @@ import { futureControllers, isStaying, servingControllers } from '../compare/mem
 import type { Declaration, Target } from '../declare/declaration.js';
 import { peerAddress } from '../declare/endpoints.js';
 import { installedRole } from '../declare/intent.js';
-import { nodeNameOf } from '../declare/target.js';
+import { movedFixtures } from '../declare/fixtures.js';
 import type { Problem } from '../errors.js';
 import { goesBy } from '../host/select.js';
 import { clusterId, hasJoined } from '../observe/state.js';
@@ -103,36 +103,31 @@ export function fixedFieldProblems({ declaration, differences }: Draft): Problem
     ...inConfig,
     ...declaration.targets
       .filter(({ intent, aspects }) => intent === 'keep' && aspects.has('service'))
-      .flatMap(movedFixtures),
+      .flatMap(fixtureProblems),
   ];
 }
 
-function movedFixtures(target: Target): Problem[] {
-  const { host, facts, install } = target;
-  const kubeletRoot =
-    facts.record?.paths.kubeletRootDir ??
-    facts.unit?.flags['kubelet-root-dir']?.at(-1) ??
-    `${install.paths.dataDir}/kubelet`;
+function fixtureProblems(target: Target): Problem[] {
+  const { host, facts, derived } = target;
+  const [stated] = host.privateAddresses;
   const peer =
     facts.datastore === 'etcd' &&
-    target.derived.peerAddress &&
+    derived.peerAddress &&
+    stated &&
     !host.privateAddresses.includes(peerAddress(target));
-  const fixtures = [
-    ['data directory', host.dataDir, install.paths.dataDir],
-    ['kubelet root directory', host.kubeletRootDir, kubeletRoot],
-    ['install path', host.binary.from === 'existing' ? undefined : host.installPath, install.paths.binary],
-    ['configuration path', host.configPath, install.paths.config],
-    ['node name', host.role === 'controller' ? undefined : nodeNameOf(install.flags, facts), target.nodeName],
-    ['etcd address', peer ? host.privateAddresses[0] : undefined, peerAddress(target)],
-  ] as const;
-  return fixtures
-    .filter(([, stated, standing]) => stated !== undefined && stated !== standing)
-    .map(([what, stated, standing]) => ({
-      code: 'fixed-field',
-      host: host.name,
-      message: `its ${what} cannot go from ${standing} to ${stated}.`,
-      cure: 'Put the file back, or remove the host and add it again.',
-    }));
+  const moved = [
+    ...movedFixtures(target),
+    ...(peer ? [{ what: 'etcd address', stated, standing: peerAddress(target) }] : []),
+  ];
+  return moved.map(({ what, stated: wanted, standing }) => ({
+    code: host.role === 'worker' ? 'needs-replace' : 'fixed-field',
+    host: host.name,
+    message: `its ${what} cannot go from ${standing} to ${wanted} unless it is rebuilt.`,
+    cure:
+      host.role === 'worker'
+        ? 'Put the file back, or set allowReplace on its pool.'
+        : 'Put the file back, or remove the host and add it again.',
+  }));
 }
 
 export function shapeProblems(declaration: Declaration): Problem[] {

@@ -5,6 +5,8 @@ import { hasJoined, holdsControllerRole } from '../observe/state.js';
 import { canDrain, workerWindow } from './changes.js';
 import type { After, Draft } from './draft.js';
 import { planBringing } from './installs.js';
+import { planUnpreparing } from './node.js';
+import { managesK0s } from '../declare/node-paths.js';
 
 /** Members that no running host stands behind go first, as each counts against the quorum. Returns the last step. */
 export function planStaleMembers(draft: Draft): string | undefined {
@@ -36,7 +38,10 @@ export function planStaleMembers(draft: Draft): string | undefined {
 /** Takes hosts out of a cluster that lives on: workers in their window, then controllers singly. */
 export function planRemovals(draft: Draft, after: After): void {
   const { targets, departed, live } = draft.declaration;
-  const going = targets.filter((target) => target.intent !== 'leave' && !isStaying(target));
+  const going = withinWindows(
+    draft,
+    targets.filter((target) => target.intent !== 'leave' && !isStaying(target)),
+  );
   const workers = going
     .filter(({ facts }) => !holdsControllerRole(facts))
     .map((target) => planRemoval(draft, target, after));
@@ -63,7 +68,23 @@ export function planRemovals(draft: Draft, after: After): void {
   }
 }
 
+/** A rebuilt worker is away until the next round, so each round takes only a window's worth. */
+function withinWindows(draft: Draft, going: readonly Target[]): Target[] {
+  const taken = new Map<string, number>();
+  return going.filter((target) => {
+    if (target.intent !== 'rebuild' || target.state !== 'running' || holdsControllerRole(target.facts))
+      return true;
+    const group = workerWindow(draft, target);
+    taken.set(group, (taken.get(group) ?? 0) + 1);
+    return (taken.get(group) ?? 0) <= (draft.capacity[group] ?? 1);
+  });
+}
+
 function planRemoval(draft: Draft, target: Target, after: After): string | undefined {
+  if (!managesK0s(target.host)) {
+    planUnpreparing(draft, target, true, after);
+    return draft.lastOn(target);
+  }
   const { host, facts, state } = target;
   const { live } = draft.declaration;
   const nodeName = facts.record?.nodeName ?? target.nodeName;
@@ -105,7 +126,8 @@ export function planTeardown(draft: Draft): void {
   for (const target of targets) {
     const { state, facts, host } = target;
     if (state === 'bare') continue;
-    if (facts.unit || facts.record) planReset(draft, target, vetted);
+    if (!managesK0s(host)) planUnpreparing(draft, target, true, []);
+    else if (facts.unit || facts.record) planReset(draft, target, vetted);
     else
       draft.notices.push(
         `${host.name} has no k0s service, but ${facts.paths.dataDir} holds data. It is left as it is.`,
@@ -117,6 +139,7 @@ function planReset(draft: Draft, target: Target, after: After): void {
   const { host, intent } = target;
   const rebuilding = intent === 'rebuild';
   draft.hook(target, 'reset', 'before', after);
+  planUnpreparing(draft, target, false, after);
   draft.add(host.name, { kind: 'reset', rebuilding }, 'Remove k0s and its data', {
     after,
     harm: 'destroys',

@@ -1,12 +1,15 @@
 import { isController } from '@k0sway/config';
 import { servingControllers } from '../compare/membership.js';
+import type { Target } from '../declare/declaration.js';
 import { currentVersion, hasJoined } from '../observe/state.js';
 import { changeOf, planChange, planStaging, soleUndo } from './changes.js';
 import type { Draft } from './draft.js';
+import { outdatedControllers, planFencing } from './recovery.js';
 
 /** What an earlier run left in motion comes to rest before anything is decided. Returns whether there is any. */
 export function planSettling(draft: Draft): boolean {
   const { targets, live, founder } = draft.declaration;
+  planFencing(draft, outdatedControllers(draft.declaration));
   for (const { host, facts } of targets) {
     if (facts.transaction) {
       const differences = draft.differencesOf(host.name, 'transaction');
@@ -37,7 +40,9 @@ export function planRevival(draft: Draft): void {
       const sameVersion = currentVersion(target.facts) === target.binary.version;
       return [
         target,
-        target.intent === 'keep' && (sameVersion || controllers.length === 1)
+        target.intent === 'keep' &&
+        !target.facts.record?.autopilot &&
+        (sameVersion || controllers.length === 1)
           ? changeOf(draft, target)
           : undefined,
       ];
@@ -48,12 +53,20 @@ export function planRevival(draft: Draft): void {
     'Every change is verified',
     controllers.map((target) => planStaging(draft, target, changes.get(target))),
   );
+  // Where only our own credentials have expired, etcd still has its quorum, and keeps it.
+  const expired = ({ facts }: Target, name: string): boolean =>
+    facts.certificates.some(
+      (certificate) => certificate.name === name && new Date(certificate.expiresAt) < draft.declaration.now,
+    );
+  const rolling = controllers.every(
+    (target) => target.facts.process && expired(target, 'admin.crt') && !expired(target, 'etcd/peer.crt'),
+  );
+  let previous: string | undefined;
   for (const [target, change] of changes) {
     const { name } = target.host;
     if (change) {
-      planChange(draft, change, controllers.length === 1 ? soleUndo(draft.declaration, target) : 'files', {
-        after: [staged],
-      });
+      const undo = controllers.length === 1 ? soleUndo(draft.declaration, target) : 'files';
+      previous = planChange(draft, change, undo, { after: [staged, rolling ? previous : undefined] });
     } else {
       const title = target.facts.process ? 'Wait for its API server' : 'Start k0s';
       draft.add(name, { kind: 'start', mode: 'resume' }, title, {

@@ -18,7 +18,27 @@ export interface Swap {
  */
 export type Undo = 'files' | 'datastore' | 'while-etcd-unchanged';
 
+export interface RollAction {
+  kind: 'roll';
+  mark: string;
+  reboot: boolean;
+  ifRequired: boolean;
+  /** How far an interrupted run brought the host. */
+  progress: 'none' | 'patched' | 'cycled';
+  drain: boolean;
+}
+
 export type Action =
+  | RollAction
+  | { kind: 'close-roll'; mark: string }
+  | { kind: 'set-aside'; fence: boolean }
+  | { kind: 'recover' }
+  | { kind: 'start-autopilot'; workersAtOnce: number }
+  | { kind: 'follow-autopilot' }
+  | { kind: 'prepare-node'; restart: readonly string[] }
+  | { kind: 'unprepare-node'; forget: boolean }
+  | { kind: 'mark-node' }
+  | { kind: 'await-node' }
   | { kind: 'checkpoint' }
   | { kind: 'await-transaction' }
   | { kind: 'check-ports'; hosts: readonly string[] }
@@ -86,6 +106,8 @@ export interface Plan {
   scope: Scope;
   hosts: readonly PlannedHost[];
   steps: readonly Step[];
+  /** Steps that wait for a maintenance window. */
+  deferred: readonly Step[];
   /** The size of each group. */
   capacity: Readonly<Record<string, number>>;
   notices: readonly string[];

@@ -3,6 +3,7 @@ import { behindOnAddOns } from '../compare/add-on-record.js';
 import { isStaying, servingControllers } from '../compare/membership.js';
 import type { Target } from '../declare/declaration.js';
 import { memberOf } from '../declare/endpoints.js';
+import { managesK0s } from '../declare/node-paths.js';
 import { refusal } from '../errors.js';
 import { hasJoined } from '../observe/state.js';
 import {
@@ -14,7 +15,7 @@ import {
   workerWindow,
 } from './changes.js';
 import type { After, Draft } from './draft.js';
-import { mayStop } from './quorum.js';
+import { requireQuorum } from './quorum.js';
 
 /** The changes to hosts that are part of the cluster and stay so. */
 export class Upkeep {
@@ -25,7 +26,10 @@ export class Upkeep {
   /** Everything is on every host, and verified, before anything stops. */
   constructor(private readonly draft: Draft) {
     this.#kept = draft.declaration.targets.filter(
-      (target) => isStaying(target) && hasJoined(target.facts) && !this.#isOutcast(target),
+      (target) =>
+        isStaying(target) &&
+        (hasJoined(target.facts) || !managesK0s(target.host)) &&
+        !this.#isOutcast(target),
     );
     this.#changes = new Map(this.#kept.map((target) => [target, changeOf(draft, target)]));
     const staged = this.#kept.map((target) => planStaging(draft, target, this.#changes.get(target)));
@@ -72,7 +76,7 @@ export class Upkeep {
     for (const { host } of [...behind].filter(({ intent }) => intent === 'install')) {
       draft.add(host.name, { kind: 'record', addOns: true }, recordTitle([]), { after: addOns });
     }
-    for (const target of this.#kept.filter(({ intent }) => intent === 'keep')) {
+    for (const target of this.#kept.filter(({ intent, aspects }) => intent === 'keep' || aspects.size > 0)) {
       const { name } = target.host;
       const change = this.#changes.get(target);
       const cordon = draft.differencesOf(name, 'cordon');
@@ -135,10 +139,7 @@ export class Upkeep {
     const healthy = servingControllers(declaration).filter(
       (target) => target.facts.apiReady || mended(target),
     ).length;
-    if (members <= 0 || !changes.some(({ target }) => target.facts.apiReady) || mayStop(members, healthy - 1))
-      return;
-    const message = `Only ${healthy} of etcd's ${members} members are healthy, so restarting one would break the quorum.`;
-    throw refusal('quorum', message, 'Bring the others back, or remove them, first.');
+    if (changes.some(({ target }) => target.facts.apiReady)) requireQuorum(members, healthy);
   }
 }
 

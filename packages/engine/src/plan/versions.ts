@@ -78,8 +78,11 @@ function skewProblems(target: Target, future: number[], serving: number[]): Prob
     { code: 'version-skew', host: target.host.name, message, cure },
   ];
   if (!isController(target.host.role)) {
-    return future.some((other) => other < minor)
-      ? problem('would be ahead of a controller.', 'Upgrade the controllers first.')
+    if (future.some((other) => other < minor))
+      return problem('would be ahead of a controller.', 'Upgrade the controllers first.');
+    const trails = future.some((other) => other - minor > KUBELET_MAY_TRAIL_BY);
+    return trails
+      ? problem('would trail the controllers by more than three minors.', 'Give its pool a later version.')
       : [];
   }
   const apart = serving.some((other) => Math.abs(other - minor) > 1 || (isFresh(target) && other > minor));

@@ -6,6 +6,7 @@ import type { Shell } from '../host/shell.js';
 import type { Variables } from '../host/variables.js';
 import { type Gateway, KubeApi } from '../kube/api.js';
 import { type HostRecord, recordText } from '../observe/record.js';
+import { CORDON_ANNOTATION } from '../kube/paths.js';
 import { hasJoined } from '../observe/state.js';
 import type { Action, Step } from '../plan/step.js';
 import type { Session } from '../session.js';
@@ -14,6 +15,13 @@ import { JoinTokens } from './join-tokens.js';
 import { Swarms } from './swarm.js';
 
 export type StepOf<Kind extends Action['kind']> = Step<Extract<Action, { kind: Kind }>>;
+
+/** What steps need that has no place in a plan. */
+export interface RunInputs {
+  restoreFrom?: RestoreSource;
+  patchCommand?: string;
+  ignoreWindow?: boolean;
+}
 
 /** What the steps of one plan share while it runs. */
 export class Run {
@@ -31,7 +39,7 @@ export class Run {
   constructor(
     readonly session: Session,
     readonly declaration: Declaration,
-    readonly restoreFrom?: RestoreSource,
+    readonly inputs: RunInputs,
   ) {
     this.controllers = new Set(servingControllers(declaration));
     this.api = new KubeApi(
@@ -64,9 +72,19 @@ export class Run {
     this.session.emit({ type: 'step-progress', step, message });
   }
 
+  /** Whether an interrupted run left its cordon on the host's node. */
+  wasLeftCordoned({ nodeName }: Target): boolean {
+    const node = this.declaration.live?.nodes.find(({ metadata }) => metadata.name === nodeName);
+    return node?.metadata.annotations?.[CORDON_ANNOTATION] !== undefined;
+  }
+
+  recordOf(target: Target): HostRecord {
+    return this.#records.get(target) ?? target.record;
+  }
+
   /** The text of the host's record, with a change that later steps on the host will keep. */
   record(target: Target, change: (record: HostRecord) => Partial<HostRecord> = () => ({})): string {
-    const current = this.#records.get(target) ?? target.record;
+    const current = this.recordOf(target);
     const changed = { ...current, ...change(current) };
     this.#records.set(target, changed);
     return recordText(changed);

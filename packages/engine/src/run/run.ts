@@ -5,12 +5,17 @@ import type { Run, StepOf } from './context.js';
 import { passGuards } from './guards.js';
 import type { ClusterLock } from './lock.js';
 import { schedule, type StepResult } from './scheduler.js';
+import { followAutopilot, startAutopilot } from './steps/autopilot.js';
 import { keepBackup, restore } from './steps/backup.js';
 import { awaitTransaction, change } from './steps/change.js';
 import { awaitCharts, removeChart, repairChart, updateDynamicConfig } from './steps/charts.js';
 import { drain, uncordon } from './steps/cordon.js';
 import { runHooks } from './steps/hooks.js';
 import { placeFiles, prepare, record, stage, start } from './steps/install.js';
+import { mustWait } from '../plan/deferral.js';
+import { awaitNode, markNode, prepareNode, unprepareNode } from './steps/node.js';
+import { recover, setAside } from './steps/recover.js';
+import { closeRoll, roll } from './steps/roll.js';
 import { portProblems } from './steps/ports.js';
 import { deleteNode, leaveEtcd, reset } from './steps/remove.js';
 import { applyObjects, awaitStack, forgetStack, releaseStack, writeStack } from './steps/stacks.js';
@@ -19,6 +24,16 @@ type Executors = { [Kind in Action['kind']]: (run: Run, step: StepOf<Kind>) => P
 
 const EXECUTORS: Executors = {
   checkpoint: () => Promise.resolve(),
+  'start-autopilot': startAutopilot,
+  'follow-autopilot': followAutopilot,
+  roll,
+  'close-roll': closeRoll,
+  'set-aside': setAside,
+  recover,
+  'prepare-node': prepareNode,
+  'unprepare-node': unprepareNode,
+  'mark-node': markNode,
+  'await-node': awaitNode,
   'await-transaction': awaitTransaction,
   'check-ports': async (run, { action }) =>
     refuse(
@@ -55,11 +70,15 @@ const EXECUTORS: Executors = {
 };
 
 export async function runPlan(run: Run, plan: Plan, lock: ClusterLock): Promise<StepResult[]> {
-  const execute = async (step: Step): Promise<void> => {
+  const execute = async (step: Step): Promise<'done' | 'skipped'> => {
+    // A window can close while a rollout is under way.
+    const host = step.host === undefined ? undefined : run.target(step.host).host;
+    if (!run.inputs.ignoreWindow && mustWait(run.session.cluster, host, step, new Date())) return 'skipped';
     try {
       if (!step.always) await lock.confirm();
       await passGuards(run, step);
       await (EXECUTORS[step.action.kind] as (run: Run, step: Step) => Promise<void>)(run, step);
+      return 'done';
     } catch (error) {
       throw run.signal.aborted && !(error instanceof K0swayError) ? error : inStep(asError(error), step);
     }

@@ -20,7 +20,7 @@ interface Surroundings {
  */
 export function schedule(
   { steps, capacity }: Pick<Plan, 'steps' | 'capacity'>,
-  execute: (step: Step) => Promise<void>,
+  execute: (step: Step) => Promise<'done' | 'skipped'>,
   { signal, emit }: Surroundings,
 ): Promise<StepResult[]> {
   const results = new Map<string, StepResult>();
@@ -60,7 +60,7 @@ export function schedule(
       adjust(step, -1);
       emit({ type: 'step-started', step });
       const result = await execute(step).then(
-        (): StepResult => ({ step, status: 'done' }),
+        (status): StepResult => ({ step, status }),
         (error: unknown): StepResult =>
           signal.aborted && isAbort(error, signal)
             ? { step, status: 'skipped' }

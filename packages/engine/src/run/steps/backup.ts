@@ -16,7 +16,8 @@ export async function keepBackup(run: Run, step: StepOf<'backup'>): Promise<void
 
 export async function restore(run: Run, { host }: StepOf<'restore'>): Promise<void> {
   const target = run.target(host);
-  if (!run.restoreFrom) return;
-  const stdin = withConfig(await openArchive(run.restoreFrom), k0sConfigText(target.config ?? {}));
+  const { restoreFrom } = run.inputs;
+  if (!restoreFrom) return;
+  const stdin = withConfig(await openArchive(restoreFrom), k0sConfigText(target.config ?? {}));
   await run.shell(target).run('restore', installVariables(target), { stdin, timeoutMs: DAY_MS });
 }

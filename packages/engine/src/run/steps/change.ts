@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isController } from '@k0sway/config';
+
 import { isK0swayError, type MaybeSensitive } from '@k0sway/secrets';
 import pRetry from 'p-retry';
 import type { Target } from '../../declare/declaration.js';
@@ -13,11 +13,11 @@ import { tokenPlaceholder } from '../../host/token-placeholder.js';
 import { assignments, type Variables } from '../../host/variables.js';
 import { RECORD_PATH } from '../../observe/record.js';
 import { currentVersion } from '../../observe/state.js';
-import { gatewayOf, installVariables, type Run, type StepOf } from '../context.js';
+import { installVariables, type Run, type StepOf } from '../context.js';
 import { stagedPathOf } from '../deliver.js';
-import { passGuards } from '../guards.js';
+import { takeTurn } from '../turn.js';
 import { healthVariables, unhealthy } from '../health.js';
-import { drain, uncordon } from './cordon.js';
+
 import { runHooks } from './hooks.js';
 import { binaryFile, configText, environmentText, filesNamed, unitArguments } from './install.js';
 
@@ -29,47 +29,23 @@ const FAILURES: Readonly<Record<string, readonly [string, string]>> = {
   stuck: ['rollback-failed', 'the previous files are back, but k0s is not healthy with them either'],
 };
 
+type Swapping = Pick<StepOf<'change'>['action'], 'swap' | 'undo'>;
+
 export async function change(run: Run, step: StepOf<'change'>): Promise<void> {
   const target = run.target(step.host);
   const upgrades = currentVersion(target.facts) !== target.binary.version;
   if (upgrades) await runHooks(run.session, target.host, 'upgrade', 'before');
-  await outOfService(run, step, target, async () => {
+  await takeTurn(run, step, () => {
     run.progress(step, 'restarting');
-    const sections = await transact(run, target, programOf(run, target, step));
-    const [code, lead] = FAILURES[sections.get('outcome') ?? ''] ?? [];
-    if (code && lead) throw unhealthy(code, target, lead, sections);
+    return swapAndRestart(run, target, step.action);
   });
   if (upgrades) await runHooks(run.session, target.host, 'upgrade', 'after');
 }
 
-/** Drains the host where the step says so, and brings it back into service if k0s ends up healthy. */
-async function outOfService(
-  run: Run,
-  step: StepOf<'change'>,
-  target: Target,
-  work: () => Promise<void>,
-): Promise<void> {
-  const restore = async (): Promise<void> => {
-    if (isController(target.host.role)) run.api.add(gatewayOf(target));
-    if (step.action.drain) await uncordon(run, target);
-  };
-  if (step.action.drain) {
-    run.progress(step, 'draining');
-    await drain(run, target);
-  }
-  try {
-    // A drain can take long enough for the cluster to change.
-    if (step.action.drain) await passGuards(run, step);
-    run.signal.throwIfAborted();
-    run.api.remove(target.host);
-    await work();
-  } catch (error) {
-    const inDoubt =
-      isK0swayError(error) && ['not-rolled-back', 'rollback-failed', 'unreachable'].includes(error.code);
-    if (!inDoubt) await restore();
-    throw error;
-  }
-  await restore();
+export async function swapAndRestart(run: Run, target: Target, swapping: Swapping): Promise<void> {
+  const sections = await transact(run, target, programOf(run, target, swapping));
+  const [code, lead] = FAILURES[sections.get('outcome') ?? ''] ?? [];
+  if (code && lead) throw unhealthy(code, target, lead, sections);
 }
 
 export async function awaitTransaction(run: Run, { host }: StepOf<'await-transaction'>): Promise<void> {
@@ -101,7 +77,7 @@ function transact(run: Run, target: Target, program: Variables): Promise<Section
   );
 }
 
-function programOf(run: Run, target: Target, { action: { swap, undo } }: StepOf<'change'>): Variables {
+function programOf(run: Run, target: Target, { swap, undo }: Swapping): Variables {
   const { facts, install, binary } = target;
   const { dataDir } = install.paths;
   const beside = (path: string): string => stagedPath(path, undefined, dataDir);

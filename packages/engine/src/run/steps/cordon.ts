@@ -2,10 +2,9 @@ import { isController } from '@k0sway/config';
 import { K0swayError, messageOf } from '@k0sway/secrets';
 import type { Target } from '../../declare/declaration.js';
 import type { KubeNode } from '../../kube/objects.js';
-import { CORDON_ANNOTATION, PATHS } from '../../kube/paths.js';
+import { editNode } from '../../kube/nodes.js';
+import { CORDON_ANNOTATION } from '../../kube/paths.js';
 import type { Run } from '../context.js';
-
-const CONFLICT_RETRIES = 5;
 
 /** What we did to the node, written in the same patch, so that any later run can undo just that. */
 interface OurMarks {
@@ -18,11 +17,14 @@ export async function drain(run: Run, target: Target): Promise<void> {
   const { drain: options, evictTaint } = run.session.cluster.options;
   const tainted =
     evictTaint && (!isController(target.host.role) || evictTaint.controllerWorkers) ? evictTaint : undefined;
-  await editNode(run, target, (node) => {
+  await editNode(run.api, target.nodeName, (node) => {
     const marks = marksOn(node) ?? { cordoned: !node.spec?.unschedulable, taint: tainted?.key };
     const others = node.spec?.taints?.filter(({ key }) => key !== tainted?.key) ?? [];
     const taints = tainted && [...others, { key: tainted.key, value: tainted.value, effect: tainted.effect }];
-    return { annotation: JSON.stringify(marks), spec: { unschedulable: true, taints } };
+    return {
+      metadata: { annotations: { [CORDON_ANNOTATION]: JSON.stringify(marks) } },
+      spec: { unschedulable: true, taints },
+    };
   });
   const seconds = (milliseconds: number): number => Math.ceil(milliseconds / 1000);
   const words = [
@@ -59,36 +61,19 @@ export async function drain(run: Run, target: Target): Promise<void> {
 }
 
 /** A node that the operator had cordoned stays so. */
-export function uncordon(run: Run, target: Target): Promise<void> {
-  return editNode(run, target, (node) => {
+export async function uncordon(run: Run, target: Target): Promise<void> {
+  await editNode(run.api, target.nodeName, (node) => {
     const marks = marksOn(node);
     if (!marks) return undefined;
     const taints = marks.taint ? node.spec?.taints?.filter(({ key }) => key !== marks.taint) : undefined;
-    return { annotation: null, spec: { ...(marks.cordoned && { unschedulable: null }), taints } };
+    return {
+      metadata: { annotations: { [CORDON_ANNOTATION]: null } },
+      spec: { ...(marks.cordoned && { unschedulable: null }), taints },
+    };
   });
 }
 
 function marksOn({ metadata }: KubeNode): OurMarks | undefined {
   const text = metadata.annotations?.[CORDON_ANNOTATION];
   return text === undefined ? undefined : (JSON.parse(text) as OurMarks);
-}
-
-async function editNode(
-  { api }: Run,
-  { nodeName: name }: Target,
-  edit: (node: KubeNode) => { annotation: string | null; spec: { taints?: unknown } } | undefined,
-): Promise<void> {
-  for (let attempt = 1; ; attempt++) {
-    const node = await api.get<KubeNode>(`${PATHS.nodes}/${name}`);
-    const change = node && edit(node);
-    if (!change) return;
-    // A list is replaced whole, so it must still be the one that was read.
-    const resourceVersion = change.spec.taints ? node.metadata.resourceVersion : undefined;
-    const metadata = { resourceVersion, annotations: { [CORDON_ANNOTATION]: change.annotation } };
-    try {
-      return await api.patch({ apiVersion: 'v1', kind: 'Node', name }, { metadata, spec: change.spec });
-    } catch (error) {
-      if (attempt === CONFLICT_RETRIES || !messageOf(error).includes('Conflict')) throw error;
-    }
-  }
 }

@@ -3,13 +3,13 @@ import { K0swayError, type MaybeSensitive } from '@k0sway/secrets';
 import pMap from 'p-map';
 import type { WantedFile } from '../../artifacts/resolve.js';
 import { addOnRecord } from '../../compare/add-on-record.js';
-import { futureControllers } from '../../compare/membership.js';
+
 import type { Target } from '../../declare/declaration.js';
-import { serverForControllers, serverForWorkers } from '../../declare/endpoints.js';
+import type { Variables } from '../../host/variables.js';
 import { linesOf } from '../../host/sections.js';
 import { tokenPlaceholder } from '../../host/token-placeholder.js';
 import { installArguments } from '../../host/unit.js';
-import { noApi } from '../../kube/api.js';
+import { joinCredentials } from '../join.js';
 import { recordText } from '../../observe/record.js';
 import { hasJoined } from '../../observe/state.js';
 import { gatewayOf, installVariables, type Run, type StepOf } from '../context.js';
@@ -49,7 +49,7 @@ async function vet(run: Run, target: Target, staged: string | undefined): Promis
   const { sections } = await run.shell(target).run(
     'vet',
     {
-      BINARY: staged ?? install.paths.binary,
+      BINARY: staged ?? target.facts.paths.binary,
       STAGED: staged,
       VERSION: binary.version,
       VALIDATE: config && ['config', 'validate', '-c', '-', ...(gates ? [`--feature-gates=${gates}`] : [])],
@@ -113,37 +113,42 @@ export async function prepare(run: Run, { host }: StepOf<'prepare'>): Promise<vo
 
 export async function start(run: Run, { host, action: { mode } }: StepOf<'start'>): Promise<void> {
   const target = run.target(host);
-  const { declaration, session } = run;
-  const first = mode !== 'resume' || !hasJoined(target.facts);
-  const controller = isController(target.host.role);
+  if (mode === 'resume' && hasJoined(target.facts)) return awaitStart(run, target);
+  const { token, kubeconfig } = mode === 'join' ? await joinCredentials(run, target) : {};
   const variables = {
-    ...installVariables(target),
-    ...healthVariables(run, target, first ? 'first' : 'again'),
-    JOIN_TOKEN: mode === 'join' && (await joinToken(run, target)),
-    PLACEHOLDER: first && mode !== 'found' && tokenPlaceholder(target.binary.version),
-    RECORD: mode !== 'resume' && run.record(target, () => (mode === 'found' ? addOnRecord(declaration) : {})),
+    ...healthVariables(run, target, kubeconfig ? 'again' : 'first'),
+    JOIN_TOKEN: token,
+    KUBELET_CONFIG: kubeconfig,
+    PLACEHOLDER: mode !== 'found' && tokenPlaceholder(target.binary.version),
+    RECORD:
+      mode !== 'resume' && run.record(target, () => (mode === 'found' ? addOnRecord(run.declaration) : {})),
   };
   // A controller that has begun to join counts towards the quorum, so its start is seen through.
-  const signal = controller && mode === 'join' ? undefined : run.signal;
-  const timeoutMs = session.cluster.options.startTimeoutMs + 120_000;
-  const { sections } = await run.shell(target).run('start', variables, { signal, timeoutMs });
+  await awaitStart(run, target, variables, mode !== 'join' || !isController(target.host.role));
+}
+
+/** Starts k0s where it is not running, and waits until it is healthy. */
+export async function awaitStart(
+  run: Run,
+  target: Target,
+  firstStart: Variables = {},
+  interruptible = true,
+): Promise<void> {
+  const variables = {
+    ...installVariables(target),
+    ...healthVariables(run, target, 'again'),
+    ...{ JOIN_TOKEN: '', KUBELET_CONFIG: '', PLACEHOLDER: '', RECORD: '' },
+    ...firstStart,
+  };
+  const timeoutMs = run.session.cluster.options.startTimeoutMs + 120_000;
+  const { sections } = await run
+    .shell(target)
+    .run('start', variables, { signal: interruptible ? run.signal : undefined, timeoutMs });
   if (sections.has('problem')) throw unhealthy('start-failed', target, 'k0s did not start', sections);
-  if (!controller) return;
+  if (!isController(target.host.role)) return;
   run.caCertificate ??= sections.get('ca');
   run.controllers.add(target);
   run.api.add(gatewayOf(target));
-}
-
-function joinToken(run: Run, { host }: Target): Promise<MaybeSensitive> {
-  const { joinToken: given } = run.session.cluster.k0s;
-  if (given) return Promise.resolve(given);
-  const sponsor = [...futureControllers(run.declaration), ...run.controllers].find((controller) =>
-    run.controllers.has(controller),
-  );
-  if (!sponsor || !run.caCertificate) throw noApi();
-  return isController(host.role)
-    ? run.tokens.get('controller', serverForControllers(sponsor), run.caCertificate)
-    : run.tokens.get('worker', serverForWorkers(sponsor), run.caCertificate);
 }
 
 export async function record(run: Run, { host, action, differences }: StepOf<'record'>): Promise<void> {

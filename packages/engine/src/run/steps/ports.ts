@@ -12,7 +12,7 @@ import {
 } from '../../declare/k0s-config.js';
 import type { Problem } from '../../errors.js';
 import { linesOf } from '../../host/sections.js';
-import { servedPorts } from '../../plan/preflight.js';
+import { servedPorts } from '../../declare/firewall.js';
 import type { Session } from '../../session.js';
 
 const LISTEN_SECONDS = 120;

@@ -35,7 +35,10 @@ export async function reset(run: Run, { host, action }: StepOf<'reset'>): Promis
   const owned = record?.binary
     ? record.binary.owned && record.binary.sha256
     : target.host.binary.from !== 'existing' && binary?.sha256;
-  const stillNeeded = action.rebuilding && binary?.sha256 === target.binary.sha256;
+  const stillNeeded =
+    action.rebuilding &&
+    binary?.sha256 === target.binary.sha256 &&
+    standing.binary === target.install.paths.binary;
 
   run.api.remove(target.host);
   run.controllers.delete(target);
@@ -45,6 +48,7 @@ export async function reset(run: Run, { host, action }: StepOf<'reset'>): Promis
       RECORD: recordText({
         ...(record ?? target.record),
         role,
+        managed: [],
         phase: 'resetting',
         paths: { ...standing, kubeletRootDir },
       }),

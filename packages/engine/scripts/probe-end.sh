@@ -1,0 +1,5 @@
+# shellcheck shell=sh
+# Shows that the probe ran to its end.
+. ./lib/common.sh
+
+section end

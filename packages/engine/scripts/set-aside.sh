@@ -1,0 +1,14 @@
+# shellcheck shell=sh
+# Copies a controller's etcd data aside, with k0s stopped. With $FENCE the controller then counts as not joined.
+. ./lib/service.sh
+
+aside=$state/backups/etcd-$(date -u +%Y%m%dT%H%M%SZ)
+stop_service || exit 1
+mkdir -p "$state/backups" && cp -a "$DATA_DIR/etcd" "$aside" && sync || { rm -rf "$aside" && fail 'the data could not be copied aside'; }
+if [ -n "$FENCE" ]; then
+  # An empty controller with no token would found a cluster at its next start.
+  locate_unit
+  if [ "$init" = systemd ]; then systemctl -q disable "$SERVICE"; else rc-update -q del "$SERVICE" default; fi
+  rm -rf "${DATA_DIR:?}"/etcd/*
+fi
+printf %s "$aside"

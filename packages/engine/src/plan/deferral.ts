@@ -1,0 +1,45 @@
+import { type Cluster, type Host, isWindowOpen } from '@k0sway/config';
+import type { Step } from './step.js';
+
+/** These serve only the steps that follow them. */
+const PREPARATORY: readonly Step['action']['kind'][] = ['checkpoint', 'stage', 'backup'];
+
+export function mustWait(
+  { pools, options }: Cluster,
+  host: Host | undefined,
+  { harm }: Step,
+  now: Date,
+): boolean {
+  const window = (host?.pool ? pools[host.pool]?.maintenanceWindow : undefined) ?? options.maintenanceWindow;
+  return (
+    (host !== undefined || harm === 'drain') &&
+    harm !== 'none' &&
+    window !== undefined &&
+    !isWindowOpen(window, now)
+  );
+}
+
+/** Sets aside the disruptive steps of hosts outside their window, all that wait for them, and all that only serve them. */
+export function deferOutsideWindows(
+  cluster: Cluster,
+  steps: readonly Step[],
+  now: Date,
+): { steps: Step[]; deferred: Step[] } {
+  const hosts = new Map(cluster.hosts.map((host) => [host.name, host]));
+  const deferred = new Set<string>();
+  for (const step of steps) {
+    const blocked = !step.always && step.after.some((id) => deferred.has(id));
+    if (blocked || mustWait(cluster, hosts.get(step.host ?? ''), step, now)) deferred.add(step.id);
+  }
+  const needed = new Set<string>();
+  for (const { id, action, after } of deferred.size > 0 ? steps.toReversed() : []) {
+    if (PREPARATORY.includes(action.kind) && !needed.has(id)) deferred.add(id);
+    if (!deferred.has(id)) after.forEach((other) => needed.add(other));
+  }
+  return {
+    steps: steps
+      .filter(({ id }) => !deferred.has(id))
+      .map((step) => ({ ...step, after: step.after.filter((id) => !deferred.has(id)) })),
+    deferred: steps.filter(({ id, action }) => deferred.has(id) && action.kind !== 'checkpoint'),
+  };
+}
