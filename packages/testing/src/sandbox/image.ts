@@ -18,15 +18,20 @@ const INIT_PACKAGES: Record<Init, string[]> = {
 export async function ensureImage(
   engine: ContainerEngine,
   init: Init,
-  { signal, onProgress }: { signal?: AbortSignal; onProgress?: (message: string) => void },
+  {
+    signal,
+    onProgress,
+    packages: extra = [],
+  }: { signal?: AbortSignal; onProgress?: (message: string) => void; packages?: readonly string[] },
 ): Promise<string> {
-  const name = `localhost/k0sway-sandbox:${init}-${await recipeDigest(init)}`;
+  const packages = [...INIT_PACKAGES[init], ...extra];
+  const name = `localhost/k0sway-sandbox:${init}-${await recipeDigest(packages)}`;
   if (await run(engine, ['images', '--quiet', name])) return name;
 
   onProgress?.('Building the host image. This takes a minute or two, once.');
   const work = await mkdtemp(join(tmpdir(), 'k0sway-image-'));
   try {
-    await build(engine, init, name, work, signal);
+    await build(engine, packages, name, work, signal);
     return name;
   } catch (error) {
     signal?.throwIfAborted();
@@ -39,8 +44,8 @@ export async function ensureImage(
   }
 }
 
-async function recipeDigest(init: Init): Promise<string> {
-  const hash = createHash('sha256').update(INIT_PACKAGES[init].join());
+async function recipeDigest(packages: readonly string[]): Promise<string> {
+  const hash = createHash('sha256').update(packages.join());
   for (const file of (await readdir(assetPath('image'))).sort()) {
     hash.update(file).update(await readFile(assetPath(`image/${file}`)));
   }
@@ -49,13 +54,13 @@ async function recipeDigest(init: Init): Promise<string> {
 
 async function build(
   engine: ContainerEngine,
-  init: Init,
+  own: readonly string[],
   name: string,
   work: string,
   cancelSignal?: AbortSignal,
 ): Promise<void> {
   const common = await readFile(assetPath('image/packages.txt'), 'utf8');
-  const packages = [...common.trim().split('\n'), ...INIT_PACKAGES[init]].join(' ');
+  const packages = [...common.trim().split('\n'), ...own].join(' ');
   await cp(assetPath('image'), join(work, 'sandbox'), { recursive: true });
   await copyFile(process.execPath, join(work, 'sandbox/node'));
   const options = { cwd: work, cancelSignal };

@@ -30,6 +30,8 @@ export interface SandboxOptions extends Size {
   /** Added to each SSH round trip. */
   latencyMs?: number;
   init?: Init;
+  /** Further Debian packages for the hosts' image. */
+  packages?: readonly string[];
   /** Lets the hosts outlive this process. */
   keep?: boolean;
   signal?: AbortSignal;

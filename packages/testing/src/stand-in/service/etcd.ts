@@ -102,6 +102,10 @@ function etcdHandler(member: Member, version: string): Handler {
     if (request.url === '/peer') return member.receive(body as Message);
     if (request.url === '/version')
       return { etcdserver: version, etcdcluster: `${member.state.etcdMinor}.0` };
+    if (request.url === '/v3/maintenance/status') {
+      const { revision, objects } = member.state;
+      return { raftIndex: String(revision), dbSize: String(JSON.stringify(objects).length) };
+    }
     if (request.url === '/leave')
       return member.propose({ type: 'remove-member', ...(body as { url: string }) });
     if (!(await member.hasQuorum())) throw new Error('etcdserver: no leader');

@@ -1,0 +1,28 @@
+import { fileURLToPath } from 'node:url';
+import { sandboxProblem } from '@k0sway/testing';
+import { execa } from 'execa';
+
+export const CLI = fileURLToPath(new URL('../../cli/bin/run.js', import.meta.url));
+
+/** Real k0s binaries of two neighbouring minors. Without them, the stand-in plays both. */
+export const REAL_BINARIES = { old: process.env.K0SWAY_TEST_K0S_OLD, new: process.env.K0SWAY_TEST_K0S };
+export const REAL = REAL_BINARIES.new !== undefined;
+export const K0SCTL = process.env.K0SWAY_TEST_K0SCTL;
+export const KUBE_PROXY = process.env.K0SWAY_TEST_KUBE_PROXY;
+export const CRICTL = process.env.K0SWAY_TEST_CRICTL;
+export const KUBECTL = process.env.K0SWAY_TEST_KUBECTL ?? 'kubectl';
+
+async function versionOf(binary: string | undefined, standIn: string) {
+  return binary ? (await execa(binary, ['version'])).stdout : standIn;
+}
+
+export const VERSIONS = {
+  old: await versionOf(REAL_BINARIES.old, 'v1.33.8+k0s.1'),
+  new: await versionOf(REAL_BINARIES.new, 'v1.34.3+k0s.0'),
+};
+
+/** Why containers cannot run here. Scenarios are then skipped, but never in CI. */
+export const noContainers = await sandboxProblem();
+if (noContainers && process.env.CI) throw new Error(noContainers);
+
+export const patiently = { timeout: 180_000, interval: 250 };

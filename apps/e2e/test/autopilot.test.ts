@@ -1,0 +1,36 @@
+import { expect, it } from 'vitest';
+import { REAL, VERSIONS } from '../support/environment.js';
+import { releaseFolder } from '../support/fixtures.js';
+import { type Json, scenario } from '../support/testbed.js';
+
+scenario(
+  'an upgrade by Autopilot',
+  { controllers: 1, workers: 1, age: 'old' },
+  (bed) => {
+    it('is handed over with digests, left, followed again, and recorded', async () => {
+      await bed.ok('apply');
+      bed.use(VERSIONS.new, await bed.binary('new'));
+      expect(await bed.run('upgrade', '--strategy', 'autopilot')).toMatchObject({
+        exitCode: 4,
+        error: { code: 'not-for-autopilot' },
+      });
+      bed.spec.k0s.mirror = await bed.sandbox.serve(await releaseFolder(bed, 'new'));
+      bed.spec.hosts.forEach((host: Json) => delete host.k0sBinaryPath);
+
+      const { notices } = await bed.ok('upgrade', '--strategy', 'autopilot', '--detach');
+      const plan = await bed.get('/apis/autopilot.k0sproject.io/v1beta2/plans/autopilot');
+      const { steps } = await bed.ok('upgrade', '--strategy', 'autopilot');
+
+      expect(notices.join()).toContain('not rolled back');
+      expect(plan.spec.commands[0].k0supdate.platforms['linux-amd64'].sha256).toMatch(/^[0-9a-f]{64}$/);
+      expect(steps.map(({ id }: Json) => id)).toEqual([
+        'follow-autopilot',
+        'controller-1/record',
+        'worker-1/record',
+      ]);
+      expect(Object.values(await bed.runningVersions())).toEqual([VERSIONS.new, VERSIONS.new]);
+      await bed.ok('drift');
+    });
+  },
+  REAL,
+);
