@@ -11,6 +11,7 @@ const mayImport = {
   drift: ['secrets'],
   engine: foundations,
   'plugin-kit': [...foundations, 'engine'],
+  bootstrap: pluginApi,
   ionos: pluginApi,
   testing: pluginApi,
   app: ['*'],

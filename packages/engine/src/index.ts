@@ -39,6 +39,7 @@ export type { ClusterDifference, Subject } from './compare/difference.js';
 export type { Problem } from './errors.js';
 export type { EngineEvent, StepStatus } from './events.js';
 export { hostNamed, type Selection } from './host/select.js';
+export { installArguments } from './host/unit.js';
 export type { ConsentOptions } from './operations/converge.js';
 /** An error from a run that had begun carries its `RunReport` in `details`. */
 export type { HostOutcome, RunReport } from './operations/outcome.js';
