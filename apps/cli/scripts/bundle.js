@@ -21,6 +21,16 @@ const keepModuleUrls = {
   },
 };
 
+/** zod's namespace pulls in dozens of translations, which every run would have to compile. */
+const englishOnly = {
+  name: 'english-only',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+  },
+};
+
 await rm(outdir, { recursive: true, force: true });
 await build({
   entryPoints: { main: join(root, 'dist/main.js'), commands: join(root, 'dist/commands/index.js') },
@@ -33,12 +43,12 @@ await build({
   // Names stay, for stack traces.
   minifySyntax: true,
   minifyWhitespace: true,
-  // Native code, and what oclif loads only to run TypeScript plugins.
-  external: ['esbuild', 'cpu-features', '*.node', 'typescript', 'ts-node', 'tsx'],
+  // The controller's large client, native code, and what oclif loads only to run TypeScript plugins.
+  external: ['@kubernetes/client-node', 'esbuild', 'cpu-features', '*.node', 'typescript', 'ts-node', 'tsx'],
   banner: {
     js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url), __dirname = import.meta.dirname;",
   },
-  plugins: [keepModuleUrls],
+  plugins: [keepModuleUrls, englishOnly],
   logLevel: 'warning',
 });
 

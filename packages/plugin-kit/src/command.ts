@@ -41,9 +41,7 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
       this.parsed = true;
       throw this.#badUsage(error);
     });
-    this.flags = flags as FlagsOf<T>;
-    this.args = args as Interfaces.InferredArgs<T['args']>;
-    this.operands = argv as string[];
+    Object.assign(this, { flags, args, operands: argv });
     this.output.isDebug = Boolean(this.flags.debug);
     this.#stopListening = listenForInterrupts(this.#controller, this.output);
     this.#limitTime(this.timeLimitMs());
@@ -52,6 +50,18 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
   /** A command that gives `--timeout` a meaning of its own returns `undefined`. */
   protected timeLimitMs(): number | undefined {
     return this.flags.timeout as number | undefined;
+  }
+
+  protected get canAsk(): boolean {
+    const { stdin, stderr } = this.output.terminal;
+    return Boolean(stdin.isTTY && stderr.isTTY);
+  }
+
+  /** Exit with 1, yet keep the result, as when only some hosts answered. `run` returns what this does. */
+  protected failInPart<Result extends object>(result: Result, code: string, message: string): Result {
+    process.exitCode = EXIT_CODES.failed;
+    if (!this.output.isJson) reportFailure(this.output, new K0swayError(code, message));
+    return { ...result, error: { code, message } };
   }
 
   /** Exit with 3 after printing the result. */
@@ -65,10 +75,9 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
    */
   protected async confirm(question: string, { destructive = false } = {}): Promise<void> {
     if (this.flags.yes) return;
-    const { stdin, stderr } = this.output.terminal;
-    if (stdin.isTTY && stderr.isTTY) {
+    if (this.canAsk) {
       if (/^\s*y(es)?\s*$/i.test(await prompt(this.output, `${question} [y/N]`, this.signal))) return;
-      throw new K0swayError('declined', 'Nothing was changed.', { kind: 'refused' });
+      throw new K0swayError('declined', 'Stopped, as you asked.', { kind: 'refused' });
     }
     if (!destructive) return;
     throw new K0swayError('confirmation-required', `There is no terminal on which to ask: ${question}`, {

@@ -58,3 +58,14 @@ export function layOut({ head, rows }: Table): Line[] {
       ),
   );
 }
+
+const LONGEST_LIST = 20;
+
+export function listOf(items: readonly string[], separator = ', '): string {
+  const more = items.length - LONGEST_LIST;
+  return [...items.slice(0, LONGEST_LIST), ...(more > 0 ? [`and ${more} more`] : [])].join(separator);
+}
+
+export function formatBytes(bytes: number): string {
+  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}

@@ -1,0 +1,25 @@
+import type { RunReport } from '@k0sway/engine';
+import { Flags } from '@k0sway/plugin-kit';
+import { rollFlags, tuningFlags } from '../flags.js';
+import { RollCommand } from '../roll-command.js';
+
+export class Reboot extends RollCommand<typeof Reboot> {
+  static override summary = 'Reboot host by host, under the rules of an upgrade.';
+  static override examples = ['k0sway reboot --if-required', "k0sway reboot --command 'apt-get -y upgrade'"];
+  static override flags = {
+    ...rollFlags,
+    'no-drain': tuningFlags['no-drain'],
+    command: Flags.string({
+      helpValue: 'TEXT',
+      summary: 'Run this as root on each drained host, before its reboot.',
+    }),
+    'if-required': Flags.boolean({ summary: 'Pass over hosts that ask for no reboot.' }),
+  };
+
+  run(): Promise<RunReport> {
+    const { command, 'if-required': ifRequired } = this.flags;
+    return this.roll((engine, cluster, options) =>
+      engine.reboot(cluster, { ...options, command, ifRequired }),
+    );
+  }
+}

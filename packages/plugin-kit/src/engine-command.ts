@@ -1,0 +1,43 @@
+import type * as Engine from '@k0sway/engine';
+import { isK0swayError } from '@k0sway/secrets';
+import type { Command } from '@oclif/core';
+import { ClusterCommand } from './cluster-command.js';
+import { Progress } from './progress/progress.js';
+import { outcomeView } from './views/outcome.js';
+
+/** It holds the selection of `--host` and `--pool`, where the command has those flags. */
+export type OperationOptions = Engine.EngineOptions & Engine.Selection;
+
+/** A command that runs the engine. */
+export abstract class EngineCommand<T extends typeof Command = typeof Command> extends ClusterCommand<T> {
+  /** Loads the engine and shows its progress. After a failure, it says how each host was left. */
+  protected async operate<Result>(
+    operation: (engine: typeof Engine, options: OperationOptions, progress: Progress) => Promise<Result>,
+  ): Promise<Result> {
+    const [engine, progress] = await Promise.all([import('@k0sway/engine'), Progress.start(this.output)]);
+    const { host: hosts, pool } = this.flags as { host?: string[]; pool?: string };
+    const onEvent = (event: Engine.EngineEvent): void => progress.show(event);
+    try {
+      return await operation(
+        engine,
+        { hosts, pool, onEvent, signal: this.signal, redactor: this.output.redactor },
+        progress,
+      );
+    } catch (error) {
+      if (isK0swayError(error) && isRunReport(error.details)) this.output.note(outcomeView(error.details));
+      throw error;
+    } finally {
+      progress.stop();
+    }
+  }
+
+  /** Asks about each plan on a terminal. Elsewhere the engine refuses what is destructive, short of `--yes`. */
+  protected consent(): Engine.ConsentOptions {
+    if (this.flags.yes || !this.canAsk) return { allowDestructive: Boolean(this.flags.yes) };
+    return { confirm: () => this.confirm('Go ahead?').then(() => true) };
+  }
+}
+
+function isRunReport(details: object | undefined): details is Engine.RunReport {
+  return details !== undefined && ['changed', 'hosts', 'steps', 'stacks'].every((field) => field in details);
+}

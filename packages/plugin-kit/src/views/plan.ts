@@ -1,0 +1,59 @@
+import type { Harm, Plan, Step } from '@k0sway/engine';
+import { type Block, type Line, listOf, plural, type Span, toned } from '../text.js';
+import { differenceLines } from './differences.js';
+
+const HARM: Record<Harm, Span> = {
+  none: '',
+  restart: toned('yellow', ' [restarts]'),
+  drain: toned('yellow', ' [drains]'),
+  destroys: toned('red', ' [destroys]'),
+};
+
+export function isShown({ action }: Step): boolean {
+  return action.kind !== 'checkpoint';
+}
+
+export function noticeLine(notice: string): Line {
+  return [toned('cyan', 'Note: '), notice];
+}
+
+/** The steps by host. Hosts that get the very same steps share one entry. */
+export function planView(plan: Plan): Block[] {
+  const steps = plan.steps.filter(isShown);
+  const notices = plan.notices.map(noticeLine);
+  if (steps.length === 0) return [...notices, toned('green', 'No changes.')];
+
+  const byHost = new Map<string, Line[]>(plan.hosts.map(({ name }) => [name, []]));
+  for (const { host = 'cluster', title, harm, differences } of steps) {
+    const lines = byHost.get(host) ?? [];
+    lines.push([`  ${title}`, HARM[harm]]);
+    for (const difference of differences) lines.push(...differenceLines(difference, 4));
+    byHost.set(host, lines);
+  }
+  const headings = new Map(
+    plan.hosts.map(({ name, role, state, privateAddresses }) => [
+      name,
+      `${name} (${[role, state, ...privateAddresses].join(', ')})`,
+    ]),
+  );
+  const alike = new Map<string, { hosts: string[]; lines: Line[] }>();
+  for (const [host, lines] of [...byHost].filter(([, lines]) => lines.length > 0)) {
+    const key = JSON.stringify(lines);
+    const entry = alike.get(key) ?? { hosts: [], lines };
+    entry.hosts.push(headings.get(host) ?? host);
+    alike.set(key, entry);
+  }
+  return [
+    ...[...alike.values()].flatMap(({ hosts, lines }) => [toned('bold', listOf(hosts, '\n')), ...lines, '']),
+    ...notices,
+    ...(plan.continues ? [noticeLine('More is planned once these steps have run.')] : []),
+    toned('bold', summaryOf(steps)),
+  ];
+}
+
+function summaryOf(steps: readonly Step[]): string {
+  const hosts = new Set(steps.flatMap(({ host }) => host ?? [])).size;
+  const destructive = steps.filter(({ harm }) => harm === 'destroys').length;
+  const where = hosts > 0 ? ` on ${plural(hosts, 'host')}` : '';
+  return `Plan: ${plural(steps.length, 'step')}${where}${destructive > 0 ? `, ${destructive} destructive` : ''}.`;
+}
