@@ -1,6 +1,7 @@
 import { commands as bootstrap } from '@k0sway/bootstrap/plugin';
 import { commands as ionos } from '@k0sway/ionos/plugin';
 import { commands as sandbox } from '@k0sway/testing/plugin';
+import type { Command } from '@oclif/core';
 import { Apply } from './apply.js';
 import { Backup } from './backup.js';
 import { CachePull } from './cache/pull.js';
@@ -35,7 +36,7 @@ import { Version } from './version.js';
 import { Wait } from './wait.js';
 
 /** Every module here loads on every run, so each imports its libraries only when it needs them. */
-export const commands = {
+export const commands: Record<string, Command.Class> = {
   apply: Apply,
   backup: Backup,
   'cache:pull': CachePull,
