@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +5,7 @@ import { K0swayError, Sensitive } from '@k0sway/secrets';
 
 /** Opens the text in the user's editor, from a private folder that is removed afterwards. */
 export async function editInEditor(text: Sensitive, env: NodeJS.ProcessEnv): Promise<Sensitive> {
+  const { spawnSync } = await import('node:child_process');
   const editor = env.VISUAL || env.EDITOR || 'vi';
   const folder = await mkdtemp(join(tmpdir(), 'k0sway-'));
   const path = join(folder, 'k0s.yaml');

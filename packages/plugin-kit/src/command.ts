@@ -49,7 +49,7 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
 
   /** A command that gives `--timeout` a meaning of its own returns `undefined`. */
   protected timeLimitMs(): number | undefined {
-    return this.flags.timeout as number | undefined;
+    return this.flags.timeout;
   }
 
   protected get canAsk(): boolean {
