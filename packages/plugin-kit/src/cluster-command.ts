@@ -18,6 +18,7 @@ export abstract class ClusterCommand<T extends typeof Command = typeof Command> 
     const { formatDiagnostic, loadCluster } = await import('@k0sway/config');
     const paths = this.flags.config as string[] | undefined;
     const loaded = await loadCluster({ ...options, paths, stdin: process.stdin, signal: this.signal });
+    if (loaded.cluster.hosts.some((host) => host.bootstrap)) await this.#resolveBootstrap(loaded);
     for (const secret of loaded.cluster.secrets) this.output.redactor.add(secret);
     for (const warning of loaded.warnings) this.output.warn(formatDiagnostic(warning));
     return loaded;
@@ -25,5 +26,12 @@ export abstract class ClusterCommand<T extends typeof Command = typeof Command> 
 
   protected async loadCluster(options?: SecretOptions): Promise<Cluster> {
     return (await this.load(options)).cluster;
+  }
+
+  /** A plugin reads the bootstrap configs, and replaces `loaded.cluster`. */
+  async #resolveBootstrap(loaded: LoadedCluster): Promise<void> {
+    const options = { loaded, signal: this.signal };
+    const { failures } = await this.config.runHook('resolve_bootstrap', options, undefined, true);
+    if (failures[0]) throw failures[0].error;
   }
 }

@@ -35,6 +35,8 @@ import { VaultSet } from './vault/set.js';
 import { Version } from './version.js';
 import { Wait } from './wait.js';
 
+export { resolveBootstrap } from '@k0sway/bootstrap/plugin';
+
 /** Every module here loads on every run, so each imports its libraries only when it needs them. */
 export const commands: Record<string, Command.Class> = {
   apply: Apply,
