@@ -29,6 +29,7 @@ const taintFlag = Flags.custom<Options['evictTaint']>({
 export const selectionFlags = {
   host: hostFlag,
   pool: Flags.string({ helpValue: 'NAME', summary: 'Only the hosts of this pool.' }),
+  tag: Flags.string({ helpValue: 'TAG', summary: 'Only the hosts with this discovery tag.' }),
 };
 
 export const surveyFlags = {

@@ -6,8 +6,8 @@ interface SavedPlan extends Plan {
   selection?: Selection;
 }
 
-export function savePlan(path: string, plan: Plan, { hosts, pool }: Selection): Promise<void> {
-  const saved: SavedPlan = { ...plan, selection: { hosts, pool } };
+export function savePlan(path: string, plan: Plan, { hosts, pool, tag }: Selection): Promise<void> {
+  const saved: SavedPlan = { ...plan, selection: { hosts, pool, tag } };
   return updatePrivateFile(path, () => `${JSON.stringify(saved, null, 2)}\n`);
 }
 
@@ -20,6 +20,7 @@ export async function readPlan(path: string): Promise<ApplyOptions> {
       savedPlan: { fingerprint },
       ...(selection?.hosts && { hosts: selection.hosts.map(String) }),
       ...(selection?.pool && { pool: selection.pool }),
+      ...(selection?.tag && { tag: selection.tag }),
     };
   } catch (error) {
     // A parser's message quotes the file, which may be some secret given by mistake.

@@ -48,6 +48,23 @@ export class Testbed {
     await rm(this.dir, { recursive: true, force: true });
   }
 
+  /** Deals the hosts out into several clusters, each with a folder and a file of its own. */
+  split(count: number) {
+    const cluster = async (_: unknown, index: number) => {
+      const part = new Testbed();
+      part.sandbox = this.sandbox;
+      part.dir = await mkdtemp(join(this.dir, 'cluster-'));
+      part.spec = structuredClone(this.spec);
+      part.spec.options = { startTimeout: '30s', wait: { timeout: '60s' } };
+      part.spec.hosts = part.spec.hosts.filter(
+        (host: Json) => Number(host.hostname.split('-')[1]) % count === index,
+      );
+      part.#hosts = [...part.spec.hosts];
+      return part;
+    };
+    return Promise.all(Array.from({ length: count }, cluster));
+  }
+
   get names(): string[] {
     return this.spec.hosts.map((host: Json) => host.hostname);
   }
@@ -132,7 +149,7 @@ export class Testbed {
 
   async ok(...words: string[]): Promise<Json> {
     const result = await this.run(...words);
-    expect(result.exitCode, JSON.stringify(result.error ?? result.differences ?? result, null, 1)).toBe(0);
+    expect(result.exitCode, result.error?.message ?? JSON.stringify(result)).toBe(0);
     return result;
   }
 

@@ -196,7 +196,7 @@ scenario('three controllers and two workers', { controllers: 3, workers: 2 }, (b
       exitCode: 3,
       ready: false,
       notReady: [
-        { kind: 'pod', name: 'kube-system/stuck', reason: expect.stringContaining('ErrImageNeverPull') },
+        { kind: 'pod', name: 'kube-system/stuck', reason: expect.stringContaining('sandbox.local/absent:1') },
       ],
     });
     expect(JSON.parse(await readFile(join(bed.dir, '.k0sway/test/readiness.json'), 'utf8')).ready).toBe(

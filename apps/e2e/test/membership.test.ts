@@ -87,13 +87,13 @@ scenario('hosts that come and go', { controllers: 3, workers: 2 }, (bed) => {
     const { recipient } = await bed.ok('vault', 'recipient');
     const { path } = await bed.ok('backup', '--recipient', recipient);
     expect((await stat(path)).mode & 0o777).toBe(0o600);
-    expect(await bed.run('restore', '--from', path, '--yes')).toMatchObject({
+    expect(await bed.run('restore', path, '--yes')).toMatchObject({
       exitCode: 4,
       error: { code: 'cluster-exists' },
     });
 
     await bed.ok('reset', '--yes');
-    expect((await bed.ok('restore', '--from', path, '--yes')).ready).toBe(true);
+    expect((await bed.ok('restore', path, '--yes')).ready).toBe(true);
 
     expect(await bed.members()).toEqual(CONTROLLERS);
     expect((await bed.get(`${CONFIG_MAPS}/kept`)).metadata.uid).toBe(uid);
@@ -109,7 +109,7 @@ scenario('hosts that come and go', { controllers: 3, workers: 2 }, (bed) => {
     bed.via = 'controller-3';
     expect(await bed.run('apply')).toMatchObject({ exitCode: 4, error: { code: 'controllers-lost' } });
 
-    expect((await bed.ok('restore', '--from', path, '--yes')).ready).toBe(true);
+    expect((await bed.ok('restore', path, '--yes')).ready).toBe(true);
 
     expect((await bed.get(`${CONFIG_MAPS}/kept`)).metadata.uid).toBe(uid);
     expect(await follows('worker-1')).toContain(bed.sandbox.host('controller-3').address);

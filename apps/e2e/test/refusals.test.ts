@@ -121,7 +121,7 @@ scenario('what fails before anything is changed', { controllers: 1, workers: 1 }
     await bed.sandbox.rebuild('worker-1', { newHostKey: true });
     expect(await bed.run('apply')).toMatchObject({ exitCode: 1, error: { code: 'host-key-changed' } });
 
-    const fingerprint = (await bed.sh('worker-1', 'ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key.pub')).split(
+    const fingerprint = (await bed.sh('worker-1', 'ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key')).split(
       ' ',
     )[1]!;
     expect(

@@ -51,12 +51,12 @@ scenario('roles, architectures and sources of the binary', { controllers: 2, wor
     Object.assign(bed.host('worker-1'), {
       k0sBinaryPath: undefined,
       uploadBinary: true,
-      k0sInstallPath: '/opt/my k0s/k0s',
+      k0sInstallPath: '/opt/own/k0s',
     });
 
     expect(outcomes(await bed.ok('apply'))).toEqual({ 'controller-1': 'untouched', 'worker-1': 'installed' });
 
-    expect(await bed.sh('worker-1', '"/opt/my k0s/k0s" version')).toBe(VERSIONS.new);
+    expect(await bed.sh('worker-1', '/opt/own/k0s version')).toBe(VERSIONS.new);
     expect((await bed.ok('drift')).inSync).toBe(true);
   });
 

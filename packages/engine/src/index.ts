@@ -8,7 +8,7 @@ export {
   upgrade,
 } from './operations/apply.js';
 export { backup, type Backup, type BackupOptions } from './operations/backup.js';
-export { type CachedFile, pullCache, type PullOptions } from './operations/cache.js';
+export { type CachedFile, newestK0s, pullCache, type PullOptions } from './operations/cache.js';
 export { drift, type Drift } from './operations/drift.js';
 export { type ConfigEvent, configStatus, editConfig } from './operations/dynamic-config.js';
 export {

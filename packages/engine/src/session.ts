@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Cluster, Host } from '@k0sway/config';
 import { isK0swayError, K0swayError, messageOf, printable, Redactor } from '@k0sway/secrets';
@@ -54,8 +53,7 @@ export async function withSession<T>(
     shells.set(host, known);
     return known;
   };
-  const cacheRoot = env.K0SWAY_CACHE_DIR ?? join(env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'k0sway');
-  const cache = new Cache(cacheRoot, { env, signal, emit });
+  const cache = new Cache({ env, signal, emit });
   const store = forgiving(
     options.store ??
       directoryStore(

@@ -1,6 +1,6 @@
-import { mkdir, readFile, writeFile as overwrite } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { writeFile } from 'atomically';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { readIfPresent, replaceFile } from '@k0sway/secrets';
 
 /** Keeps evidence between runs. It is given no secret, and no plan depends on it. */
 export interface Store {
@@ -12,12 +12,7 @@ export interface Store {
 }
 
 export async function readIfThere(path: string): Promise<string | undefined> {
-  try {
-    return await readFile(path, 'utf8');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
-    throw error;
-  }
+  return (await readIfPresent(path))?.toString();
 }
 
 export function directoryStore(directory: string): Store {
@@ -25,11 +20,9 @@ export function directoryStore(directory: string): Store {
     read: (name) => readIfThere(join(directory, name)),
     locate: (name) => join(directory, name),
     async write(name, text) {
-      const path = join(directory, name);
-      if (await mkdir(dirname(path), { recursive: true, mode: 0o700 })) {
-        await overwrite(join(directory, '.gitignore'), '*\n');
-      }
-      await writeFile(path, text, { mode: 0o600, fsync: false });
+      if (await mkdir(directory, { recursive: true, mode: 0o700 }))
+        await replaceFile(join(directory, '.gitignore'), '*\n');
+      await replaceFile(join(directory, name), text);
     },
   };
 }

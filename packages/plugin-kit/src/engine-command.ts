@@ -15,12 +15,12 @@ export abstract class EngineCommand<T extends typeof Command = typeof Command> e
     operation: (engine: typeof Engine, options: OperationOptions, progress: Progress) => Promise<Result>,
   ): Promise<Result> {
     const [engine, progress] = await Promise.all([import('@k0sway/engine'), Progress.start(this.output)]);
-    const { host: hosts, pool } = this.flags as { host?: string[]; pool?: string };
+    const { host: hosts, pool, tag } = this.flags as { host?: string[]; pool?: string; tag?: string };
     const onEvent = (event: Engine.EngineEvent): void => progress.show(event);
     try {
       return await operation(
         engine,
-        { hosts, pool, onEvent, signal: this.signal, redactor: this.output.redactor },
+        { hosts, pool, tag, onEvent, signal: this.signal, redactor: this.output.redactor },
         progress,
       );
     } catch (error) {

@@ -1,4 +1,5 @@
-import { type FileHandle, mkdir, open, readFile, realpath, rename, rm } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import { type FileHandle, mkdir, open, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -62,4 +63,17 @@ async function acquire(lockPath: string, signal?: AbortSignal): Promise<FileHand
   throw new K0swayError('file-locked', `Another writer holds ${lockPath}.`, {
     hint: 'If nothing else is running, a killed run left it: delete it and try again.',
   });
+}
+
+/** Replaces a file atomically, where the last writer may win. A symbolic link is followed. */
+export async function replaceFile(path: string, content: string | Uint8Array, mode = 0o600): Promise<void> {
+  const target = (await realpath(path).catch(ignoreMissing)) ?? path;
+  const temporary = `${target}.${randomUUID()}`;
+  await mkdir(dirname(target), { recursive: true, mode: 0o700 });
+  try {
+    await writeFile(temporary, content, { mode });
+    await rename(temporary, target);
+  } finally {
+    await rm(temporary, { force: true });
+  }
 }

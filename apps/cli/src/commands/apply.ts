@@ -32,7 +32,7 @@ export class Apply extends ChangeCommand<typeof Apply> {
     const { 'restore-from': from, 'kubeconfig-out': out } = flags;
     if (out === '-')
       throw usageError('--kubeconfig-out takes a file.', '`k0sway kubeconfig --out -` prints it.');
-    if (from !== undefined && (flags['dry-run'] || flags.plan || flags.host || flags.pool)) {
+    if (from !== undefined && (flags['dry-run'] || flags.plan || flags.host || flags.pool || flags.tag)) {
       throw usageError('--restore-from cannot be combined with --dry-run, --plan, --host or --pool.');
     }
     const saved = flags.plan === undefined ? {} : await readPlan(flags.plan);
@@ -45,6 +45,7 @@ export class Apply extends ChangeCommand<typeof Apply> {
         ...options,
         hosts: undefined,
         pool: undefined,
+        tag: undefined,
         out,
         server: flags['kubeconfig-api-address'],
         user: flags['kubeconfig-user'],

@@ -11,7 +11,7 @@ export class Kubeconfig extends EngineCommand<typeof Kubeconfig> {
     'k0sway kubeconfig --out kubeconfig',
     'k0sway kubeconfig --merge',
     'k0sway kubeconfig --store-in-vault kubeconfig',
-    'k0sway kubeconfig --user ada --group viewers --expiry 8h --out ada.yaml',
+    'k0sway kubeconfig --user ada --groups viewers --expires 8h --out ada.yaml',
   ];
   static override args = {
     file: Args.string({
@@ -30,23 +30,22 @@ export class Kubeconfig extends EngineCommand<typeof Kubeconfig> {
     address: urlFlag({ summary: "The API's URL, in place of the derived one." }),
     user: Flags.string({ char: 'u', helpValue: 'NAME', summary: "The user's name." }),
     cluster: Flags.string({ char: 'n', helpValue: 'NAME', summary: "The cluster's name." }),
-    expiry: durationFlag({
+    expires: durationFlag({
       dependsOn: ['user'],
       summary: "Issue a certificate for --user that lasts this long, in place of the admin's.",
     }),
-    group: listFlag({ dependsOn: ['expiry'], helpValue: 'NAME', summary: 'A group in that certificate.' }),
+    groups: listFlag({
+      dependsOn: ['expires'],
+      delimiter: ',',
+      helpValue: 'NAME',
+      summary: 'The groups in that certificate.',
+    }),
     host: hostFlag,
   };
 
   async run(): Promise<KubeconfigReceipt> {
-    const {
-      address: server,
-      user,
-      cluster: clusterName,
-      expiry: lifetimeMs,
-      group: groups = [],
-    } = this.flags;
-    if (lifetimeMs === 0) throw usageError('--expiry must be more than 0.');
+    const { address: server, user, cluster: clusterName, expires: lifetimeMs, groups = [] } = this.flags;
+    if (lifetimeMs === 0) throw usageError('--expires must be more than 0.');
     const request: KubeconfigOptions = {
       server,
       user,

@@ -35,7 +35,9 @@ export const hostSchema = z.strictObject({
   os: z.string().describe('Ignored').optional(),
   dataDir: ownedPath.optional(),
   kubeletRootDir: ownedPath.optional(),
-  k0sInstallPath: ownedPath.optional(),
+  k0sInstallPath: ownedPath
+    .regex(/^[^\s"'\\%$]*$/, 'must hold no space, quote, "\\", "%" or "$": k0s cannot write a unit for it')
+    .optional(),
   useExistingK0s: z.boolean().describe('Use the k0s that is on the host').default(false),
   k0sBinaryPath: line.describe('A local k0s binary to upload').optional(),
   uploadBinary: z.boolean().describe('Fetch k0s once on this machine, and upload it').default(false),

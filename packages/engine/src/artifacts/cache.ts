@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, readFile, rename, rm, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { K0swayError, type Sensitive } from '@k0sway/secrets';
-import { writeFile } from 'atomically';
+import { K0swayError, replaceFile, type Sensitive } from '@k0sway/secrets';
 import { sha256 } from '../digest.js';
 import type { EngineEvent } from '../events.js';
 import { readIfThere } from '../store.js';
@@ -24,10 +24,12 @@ const WORTH_REMEMBERING_BYTES = 4 << 20;
 export class Cache {
   readonly #pending = new Map<string, Promise<string>>();
 
-  constructor(
-    private readonly root: string,
-    private readonly surroundings: Surroundings,
-  ) {}
+  private readonly root: string;
+
+  constructor(private readonly surroundings: Surroundings) {
+    const { K0SWAY_CACHE_DIR, XDG_CACHE_HOME, HOME } = surroundings.env;
+    this.root = K0SWAY_CACHE_DIR || join(XDG_CACHE_HOME || join(HOME || homedir(), '.cache'), 'k0sway');
+  }
 
   /** No write leaves a file's change time as it was, so an unchanged stamp means an unchanged digest. */
   digestOf(path: string): Promise<string> {
@@ -39,7 +41,7 @@ export class Cache {
       const known = await readIfThere(note).catch(() => undefined);
       if (known?.startsWith(stamp)) return known.slice(stamp.length);
       const digest = await hashFile(path);
-      await writeFile(note, stamp + digest, { fsync: false }).catch(() => undefined);
+      await replaceFile(note, stamp + digest).catch(() => undefined);
       return digest;
     });
   }
@@ -73,7 +75,7 @@ export class Cache {
     const path = join(this.root, 'unpacked', await this.digestOf(archive), name);
     return this.#once(`member ${path}`, async () => {
       if (!existsSync(path))
-        await writeFile(path, await (await import('./unpack.js')).readMember(archive, name));
+        await replaceFile(path, await (await import('./unpack.js')).readMember(archive, name));
       return path;
     });
   }

@@ -19,8 +19,8 @@ export interface Build {
   arch: Architecture;
 }
 
-export async function channelVersion({ cache, cluster }: Session): Promise<string> {
-  const url = channelUrl(cluster.k0s.versionChannel);
+export async function channelVersion(cache: Session['cache'], channel: 'stable' | 'latest'): Promise<string> {
+  const url = channelUrl(channel);
   const version = parseVersion((await cache.text(url, { changes: true })).trim());
   if (version) return version.text;
   throw new K0swayError('download-failed', `${url} names no k0s version.`, { hint: 'Set spec.k0s.version.' });

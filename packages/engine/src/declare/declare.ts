@@ -139,7 +139,9 @@ async function cast(session: Session, { hosts }: Observation, reach: Reach): Pro
     const { version, ofPool } = pinFor(cluster, host);
     if (intent === 'keep' || ofPool) return version ?? currentVersion(facts);
     const known = upgrades ? (cluster.k0s.version ?? oldest) : (oldest ?? cluster.k0s.version);
-    return known ?? (bringsOwnBinary(host) ? undefined : channelVersion(session));
+    return (
+      known ?? (bringsOwnBinary(host) ? undefined : channelVersion(session.cache, cluster.k0s.versionChannel))
+    );
   };
 
   return Promise.all(

@@ -47,11 +47,15 @@ export class Shell {
         variables: toShell({ ...variables, BOUNDARY: boundary }),
       });
       const took = Math.round(performance.now() - startedAt);
-      this.emit({ type: 'debug', host, message: `${script}: exit ${result.exitCode} after ${took} ms` });
+      this.emit({
+        type: 'debug',
+        host,
+        message: `${script.split('+', 1).join()}: exit ${result.exitCode} after ${took} ms`,
+      });
       return { ...result, sections: parseSections(result.stdout, boundary) };
     } catch (error) {
       if (!isK0swayError(error) || error.host === host) throw error;
-      throw new K0swayError(error.code, `${host}: ${error.message}`, {
+      throw new K0swayError(error.code, `${host}: ${error.message.replace(`${host}: `, '')}`, {
         kind: error.kind,
         hint: error.hint,
         host,

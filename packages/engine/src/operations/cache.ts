@@ -1,5 +1,6 @@
 import type { Architecture, Cluster } from '@k0sway/config';
 import type { Artifact } from '../artifacts/artifact.js';
+import { Cache } from '../artifacts/cache.js';
 import { channelVersion, downloadOrigin, releaseDigest } from '../artifacts/releases.js';
 import { bundleArtifact } from '../artifacts/resolve.js';
 import { type EngineOptions, withSession } from '../session.js';
@@ -16,11 +17,19 @@ export interface CachedFile {
   path: string;
 }
 
+/** The newest k0s release of a channel. `latest` includes prereleases. */
+export function newestK0s(
+  channel: 'stable' | 'latest',
+  { env = process.env, signal = new AbortController().signal }: EngineOptions = {},
+): Promise<string> {
+  return channelVersion(new Cache({ env, signal, emit: () => undefined }), channel);
+}
+
 /** Contacts no host. Fetches all that the file needs, after which `apply` needs no internet. */
 export function pullCache(cluster: Cluster, options: PullOptions = {}): Promise<CachedFile[]> {
   return withSession(cluster, options, async (session) => {
     const { k0s, hosts } = cluster;
-    const version = k0s.version ?? (await channelVersion(session));
+    const version = k0s.version ?? (await channelVersion(session.cache, k0s.versionChannel));
     const pinned = Object.keys(k0s.sha256) as Architecture[];
     const distinct = new Set(Object.values(k0s.sha256)).size === pinned.length;
     const architectures =

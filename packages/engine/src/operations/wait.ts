@@ -20,6 +20,8 @@ export interface WaitOptions extends EngineOptions, Selection {
   timeoutMs?: number;
 }
 
+type Waiting = Selection & { timeoutMs: number; scope?: string };
+
 /** Read-only. Waits until the nodes are Ready and kube-system's pods run. A host that cannot be reached is an error. */
 export function wait(cluster: Cluster, options: WaitOptions = {}): Promise<Readiness> {
   return withSession(cluster, options, async (session) => {
@@ -39,8 +41,35 @@ export function wait(cluster: Cluster, options: WaitOptions = {}): Promise<Readi
 export async function awaitReadiness(
   session: Session,
   first: Observation,
-  options: Selection & { timeoutMs: number; scope?: string },
+  options: Waiting,
 ): Promise<Readiness> {
+  let latest: Readiness | undefined;
+  try {
+    await untilReady(session, first, options, (readiness) => (latest = readiness));
+  } catch (error) {
+    // A time limit on the whole command that runs out here gives the same answer as the wait's own.
+    const reason: unknown = session.signal.reason;
+    if (!isK0swayError(reason) || reason.code !== 'timeout') throw error;
+  }
+  const readiness = session.redactor.value(
+    latest ??
+      judgeReadiness(
+        [],
+        [],
+        [],
+        [{ kind: 'api', name: session.cluster.name, reason: 'not checked in time' }],
+      ),
+  );
+  await writeEntry(session.store, 'readiness', readiness);
+  return readiness;
+}
+
+async function untilReady(
+  session: Session,
+  first: Observation,
+  options: Waiting,
+  report: (readiness: Readiness) => void,
+): Promise<void> {
   const deadline = Date.now() + options.timeoutMs;
   const selected = new Set(selectHosts(session.cluster, options));
   const counts = ({ host, facts }: ObservedHost): boolean =>
@@ -62,10 +91,9 @@ export async function awaitReadiness(
     let readiness = judgeReadiness(expected, nodes, systemPods, down);
     if (!readiness.ready && observation.live && down.length === 0)
       readiness = await watch(session, observation, expected, readiness, deadline);
-    if (readiness.ready || Date.now() >= deadline) {
-      await writeEntry(session.store, 'readiness', session.redactor.value(readiness));
-      return session.redactor.value(readiness);
-    }
+    report(readiness);
+    session.signal.throwIfAborted();
+    if (readiness.ready || Date.now() >= deadline) return;
     announce(session, readiness);
     await sleep(500, undefined, { signal: session.signal });
     observation = await observe(session, hosts);
@@ -130,7 +158,6 @@ async function watch(
     clearTimeout(timer);
     done.abort();
   }
-  session.signal.throwIfAborted();
   return readiness;
 }
 

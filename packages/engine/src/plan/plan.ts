@@ -167,7 +167,7 @@ function finish({
     fingerprint: fingerprint([
       needed,
       declaration.config,
-      cluster.options,
+      [cluster.options.drain, cluster.options.gates, cluster.options.evictTaint],
       cluster.objects,
       declaration.stacks,
       targets.map(({ host, facts, install, binary, files }) => [

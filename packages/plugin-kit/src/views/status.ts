@@ -1,9 +1,18 @@
 import type { HostStatus, Status } from '@k0sway/engine';
-import { type Block, type Span, toned } from '../text.js';
+import { type Block, formatBytes, type Span, toned } from '../text.js';
+
+const HOUR_MS = 3_600_000;
 
 const NONE = '-';
 
-export function statusView({ cluster, hosts, etcdMembers, releases, kubeconfigRecorded }: Status): Block[] {
+export function statusView({
+  cluster,
+  hosts,
+  etcdMembers,
+  releases,
+  kubeconfigRecorded,
+  observedAt,
+}: Status): Block[] {
   const releaseRows = releases.map(({ name, namespace = NONE, version = NONE, revision = NONE, problem }) => [
     name,
     namespace,
@@ -16,6 +25,15 @@ export function statusView({ cluster, hosts, etcdMembers, releases, kubeconfigRe
       head: ['host', 'role', 'state', 'version', 'service', 'node', 'config', 'stacks'],
       rows: hosts.map(hostRow),
     },
+    ...(hosts.some(({ certificatesExpireAt }) => certificatesExpireAt)
+      ? [
+          '',
+          {
+            head: ['host', 'certificates until', 'CA until', 'etcd', 'last backup'],
+            rows: hosts.map((host) => upkeepRow(host, Date.parse(observedAt))),
+          },
+        ]
+      : []),
     ...(releases.length > 0
       ? ['', { head: ['release', 'namespace', 'version', 'revision', 'state'], rows: releaseRows }]
       : []),
@@ -28,6 +46,26 @@ export function statusView({ cluster, hosts, etcdMembers, releases, kubeconfigRe
         ? [toned('red', error.message.startsWith(name) ? error.message : `${name}: ${error.message}`)]
         : [],
     ),
+  ];
+}
+
+function upkeepRow(
+  { name, certificatesExpireAt, caExpiresAt, etcd, lastBackupAt }: HostStatus,
+  now: number,
+): Span[] {
+  const expiry = (time: string | undefined): Span => {
+    if (!time) return NONE;
+    return Date.parse(time) - now < 30 * 24 * HOUR_MS ? toned('red', time.slice(0, 10)) : time.slice(0, 10);
+  };
+  const size = etcd
+    ? `${formatBytes(etcd.sizeBytes)}, ${Math.round((100 * etcd.sizeBytes) / etcd.quotaBytes)}% of quota`
+    : NONE;
+  return [
+    name,
+    expiry(certificatesExpireAt),
+    expiry(caExpiresAt),
+    etcd?.alarms.length ? toned('red', `${size}, alarm ${etcd.alarms.join()}`) : size,
+    lastBackupAt ? `${Math.max(0, Math.floor((now - Date.parse(lastBackupAt)) / HOUR_MS))} h ago` : NONE,
   ];
 }
 

@@ -1,6 +1,7 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto';
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { replaceFile } from '@k0sway/secrets';
 import { Cache } from '../support/cache.js';
 import { readIfPresent } from '../support/files.js';
 import { matchesHost } from './patterns.js';
@@ -87,8 +88,8 @@ export class KnownHostsFile {
         if (!entry || entry.marker || others.length === entry.names.length) return [line];
         return others.length > 0 ? [line.replace(/\S+/, () => others.join(','))] : [];
       });
-    const { writeFile } = await import('atomically');
-    await writeFile(this.#path, [...kept, this.#lineFor(name, key, hashed), ''].join('\n'));
+    const mode = statSync(this.#path, { throwIfNoEntry: false })?.mode;
+    await replaceFile(this.#path, [...kept, this.#lineFor(name, key, hashed), ''].join('\n'), mode);
   }
 
   #spellingsOf(name: string): string[] {

@@ -18,15 +18,13 @@ export async function startAutopilot(run: Run, { action }: StepOf<'start-autopil
         ...(controller.facts.record ?? { ...controller.record, binary: undefined }),
         autopilot: true,
       });
-      return run
-        .shell(controller)
-        .run('record', {
-          ...installVariables(controller),
-          SHA256: '',
-          RECORD: record,
-          PLACEHOLDER: '',
-          ENABLE: false,
-        });
+      return run.shell(controller).run('record', {
+        ...installVariables(controller),
+        SHA256: '',
+        RECORD: record,
+        PLACEHOLDER: '',
+        ENABLE: false,
+      });
     }),
   );
   const targets = outOfDate(run.declaration);

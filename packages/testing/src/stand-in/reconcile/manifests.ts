@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { applyPatch, mergePatch, parseObjects, type KubeObject } from '../api/object.js';
 import { resourceOf } from '../api/resources.js';
 import type { Store } from '../api/store.js';
-import { log, messageOf, readText } from '../files.js';
+import { messageOf, readText } from '../files.js';
 
 const STACK_LABEL = 'k0s.k0sproject.io/stack';
 const CHECKSUM = 'k0s.k0sproject.io/stack-checksum';
@@ -51,7 +51,8 @@ export class Deployer {
         files.flatMap((path) => parseObjects(readText(path))),
       );
     } catch (error) {
-      log('error', `Failed to apply stack ${stack}: ${messageOf(error)}`);
+      const fields = `component=applier-${stack} error=${JSON.stringify(messageOf(error))}`;
+      process.stderr.write(`level=warning msg="Failed to apply manifests" ${fields}\n`);
       if (++seen.failures < ATTEMPTS) seen.dueAt = Date.now() + 50 * 2 ** seen.failures;
     }
   }

@@ -1,0 +1,104 @@
+import type { Cluster } from '@k0sway/config';
+import * as engine from '@k0sway/engine';
+import { expect } from 'vitest';
+import { patiently } from './environment.js';
+import type { Json, Testbed } from './testbed.js';
+
+export interface Operation {
+  /** Brings the cluster, and its file, to where the operation begins. */
+  arrange(bed: Testbed): Promise<unknown>;
+  /** The same thing as a command and as a call. */
+  words(bed: Testbed): string[];
+  call(cluster: Cluster, options: engine.ApplyOptions, bed: Testbed): Promise<unknown>;
+  /** Whether there is a quorum to keep. */
+  serving: boolean;
+}
+
+const FIRST_MINOR = 31;
+const LAST_MINOR = 34;
+
+const applying = {
+  words: () => ['apply'],
+  call: (cluster: Cluster, options: engine.ApplyOptions) => engine.apply(cluster, options),
+  serving: true,
+};
+
+async function useMinor(bed: Testbed, minor: number) {
+  const version = `v1.${minor}.9+k0s.0`;
+  bed.use(version, await bed.sandbox.standInBinary(version));
+}
+
+function whole(bed: Testbed) {
+  bed.spec.hosts.forEach((host: Json) => delete host.reset);
+  return bed.ok('apply');
+}
+
+/** Each runs on three controllers and two workers. */
+export const OPERATIONS: Record<string, Operation> = {
+  install: { ...applying, serving: false, arrange: (bed) => bed.ok('reset', '--yes') },
+
+  upgrade: {
+    ...applying,
+    async arrange(bed) {
+      if (bed.spec.k0s.version.startsWith(`v1.${LAST_MINOR}.`)) {
+        await bed.ok('reset', '--yes');
+        await useMinor(bed, FIRST_MINOR);
+      }
+      await whole(bed);
+      await useMinor(bed, Number(bed.spec.k0s.version.split('.')[1]) + 1);
+    },
+  },
+
+  reconfiguration: {
+    ...applying,
+    async arrange(bed) {
+      await whole(bed);
+      const round = String(Number(bed.spec.hosts[0].environment?.ROUND ?? 0) + 1);
+      bed.spec.k0s.config.spec.scheduler = { extraArgs: { v: round } };
+      for (const host of bed.spec.hosts) host.environment = { ROUND: round };
+      bed.spec.hosts[3].files = [
+        { data: round, dst: '/var/lib/plain' },
+        { data: round, dst: '/var/lib/read', restart: true },
+      ];
+    },
+  },
+
+  removal: {
+    ...applying,
+    async arrange(bed) {
+      await whole(bed);
+      const server = await bed.sh(bed.names[3]!, 'grep server: /var/lib/k0s/kubelet.conf');
+      const followed = bed.names.find((name) => server.includes(`${bed.sandbox.host(name).address}:`))!;
+      bed.host(followed).reset = bed.spec.hosts[4].reset = true;
+    },
+  },
+
+  restart: {
+    arrange: whole,
+    words: () => ['restart'],
+    call: (cluster, options) => engine.restart(cluster, options),
+    serving: true,
+  },
+
+  reboot: {
+    arrange: whole,
+    words: () => ['reboot'],
+    call: (cluster, options) => engine.reboot(cluster, options),
+    serving: true,
+  },
+
+  recovery: {
+    serving: false,
+    words: (bed) => ['recover', '--from', bed.names[2]!, '--yes'],
+    call: (cluster, options, bed) =>
+      engine.recover(cluster, { ...options, from: bed.names[2]!, allowDestructive: true }),
+    async arrange(bed) {
+      await whole(bed);
+      await Promise.all([
+        bed.sandbox.rebuild(bed.names[0]!),
+        bed.sh(bed.names[1]!, 'systemctl stop k0scontroller'),
+      ]);
+      await expect.poll(async () => (await bed.run('status')).hosts[2].apiReady, patiently).toBe(false);
+    },
+  },
+};
