@@ -97,7 +97,7 @@ export class BootstrapRender extends K0swayCommand<typeof BootstrapRender> {
 
     const documents = documentsOf(rendering, flags.format);
     if (flags.out === '-') {
-      const printed = documents.filter(({ beside }) => !beside);
+      const printed = documents.filter(({ beside }) => !beside || flags.format === 'secret');
       if (printed.length < documents.length)
         output.warn("The tunnel's server is left out. Write to a file to get it.");
       output.reveal(printed.map(({ text }) => text.reveal()).join('---\n'));

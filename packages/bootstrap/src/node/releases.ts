@@ -111,7 +111,8 @@ function noDigest(cause: string): K0swayError {
 }
 
 async function fetchThroughProxy(url: string, signal?: AbortSignal): Promise<string> {
-  const { EnvHttpProxyAgent, fetch } = await import('undici');
+  // Bundled, a CommonJS module has no named exports.
+  const { EnvHttpProxyAgent, fetch } = (await import('undici')).default;
   const dispatcher = new EnvHttpProxyAgent({
     headersTimeout: FETCH_TIMEOUT_MS,
     bodyTimeout: FETCH_TIMEOUT_MS,
