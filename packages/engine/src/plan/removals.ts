@@ -107,7 +107,7 @@ function planRemoval(draft: Draft, target: Target, after: After): string | undef
       guards: ['quorum'],
     });
   if (state !== 'bare') planReset(draft, target, after);
-  if (live && (registered || (controller && state !== 'bare'))) {
+  if (live && (registered || (controller && (member ?? facts.unit)))) {
     const differences = draft.differencesOf(host.name, 'node');
     draft.add(host.name, { kind: 'delete-node', node: nodeName, controller }, 'Delete it from the cluster', {
       after,
@@ -124,20 +124,21 @@ export function planTeardown(draft: Draft): void {
     .filter(({ intent }) => intent === 'rebuild')
     .map((target) => planBringing(draft, target));
   for (const target of targets) {
-    const { state, facts, host } = target;
+    const { state, host } = target;
     if (state === 'bare') continue;
     if (!managesK0s(host)) planUnpreparing(draft, target, true, []);
-    else if (facts.unit || facts.record) planReset(draft, target, vetted);
-    else
-      draft.notices.push(
-        `${host.name} has no k0s service, but ${facts.paths.dataDir} holds data. It is left as it is.`,
-      );
+    else planReset(draft, target, vetted);
   }
 }
 
 function planReset(draft: Draft, target: Target, after: After): void {
-  const { host, intent } = target;
+  const { host, intent, facts } = target;
   const rebuilding = intent === 'rebuild';
+  const unfinished = facts.record !== undefined && facts.record.phase !== 'installed';
+  if (!facts.unit && !unfinished && !rebuilding) {
+    if (hasJoined(facts)) draft.notices.push(`${host.name} has no k0s service, but ${facts.paths.dataDir} holds data. It is left as it is.`);
+    return;
+  }
   draft.hook(target, 'reset', 'before', after);
   planUnpreparing(draft, target, false, after);
   draft.add(host.name, { kind: 'reset', rebuilding }, 'Remove k0s and its data', {
