@@ -1,10 +1,11 @@
 import { Arguments } from './arguments.js';
 import type { Build } from './build.js';
 import { backup, restore } from './commands/backup.js';
-import { adminKubeconfig, createKubeconfig, createToken } from './commands/credentials.js';
+import { adminKubeconfig, createKubeconfig, createToken, invalidateToken } from './commands/credentials.js';
 import { leave, listMembers } from './commands/etcd.js';
 import { install, reset, startOrStop } from './commands/install.js';
 import { kubectl } from './commands/kubectl.js';
+import { status } from './commands/status.js';
 import { loadConfig } from './config.js';
 import { failOnRequest, withHostFaults } from './faults.js';
 import { messageOf, print } from './files.js';
@@ -29,8 +30,10 @@ const COMMANDS: Readonly<Record<string, (args: Arguments, build: Build) => unkno
   reset,
   restore,
   start: startOrStop,
+  status,
   stop: startOrStop,
   'token create': createToken,
+  'token invalidate': invalidateToken,
   version,
   worker: runWorker,
 };

@@ -9,6 +9,7 @@ import { issue } from '../pki.js';
 import { findRunning, runningController } from '../service/running.js';
 
 const DAY_MS = 86_400_000;
+const SECRETS = '/api/v1/namespaces/kube-system/secrets';
 
 export function ownAddresses(args: Arguments): Addresses {
   return addressesOf(findRunning()?.controller?.spec ?? loadConfig(args.value('config')));
@@ -37,7 +38,7 @@ export async function createToken(args: Arguments): Promise<void> {
   const [id, secret] = [randomBytes(3).toString('hex'), randomBytes(8).toString('hex')];
   const lifeMs = args.durationMs('expiry');
   const admin = adminEndpoint(args.dataDir);
-  await call(admin, 'POST', '/api/v1/namespaces/kube-system/secrets', {
+  await call(admin, 'POST', SECRETS, {
     metadata: { name: `bootstrap-token-${id}` },
     type: 'bootstrap.kubernetes.io/token',
     stringData: {
@@ -50,4 +51,10 @@ export async function createToken(args: Arguments): Promise<void> {
   const { apiUrl, joinUrl } = ownAddresses(args);
   const endpoint = { server: forController ? joinUrl : apiUrl, ca: admin.ca, token: `${id}.${secret}` };
   print(encodeToken(endpoint, forController ? 'controller-bootstrap' : 'kubelet-bootstrap'));
+}
+
+export async function invalidateToken(args: Arguments): Promise<void> {
+  const id = args.words[2];
+  await call(adminEndpoint(args.dataDir), 'DELETE', `${SECRETS}/bootstrap-token-${id}`);
+  print(`token ${id} deleted successfully`);
 }

@@ -12,10 +12,15 @@ type Budget = KubeObject<{
 
 const RETRY_MS = 250;
 
+export async function cordon(api: Endpoint, { words: [, verb, node] }: Arguments): Promise<void> {
+  const lifts = verb === 'uncordon';
+  await call(api, 'PATCH', `/api/v1/nodes/${node}`, { spec: { unschedulable: lifts ? null : true } });
+  print(`node/${node} ${lifts ? 'uncordoned' : 'cordoned'}`);
+}
+
 export async function drain(api: Endpoint, args: Arguments): Promise<void> {
   const node = args.words[2];
-  await call(api, 'PATCH', `/api/v1/nodes/${node}`, { spec: { unschedulable: true } });
-  print(`node/${node} cordoned`);
+  await cordon(api, args);
 
   const listPods = async (): Promise<Pod[]> =>
     (await call<{ items: Pod[] }>(api, 'GET', '/api/v1/pods')).items;

@@ -15,9 +15,11 @@ import type { Arguments } from '../arguments.js';
 import { messageOf, print, readText } from '../files.js';
 import { call, open, type Endpoint } from '../http.js';
 import { parseKubeconfig } from '../kubeconfig.js';
-import { drain } from './drain.js';
+import { cordon, drain } from './drain.js';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+/** How k0sctl asks for a cluster's identity. */
+const UID_TEMPLATE = 'template={{.metadata.uid}}';
 const RAW_METHODS: Readonly<Record<string, string>> = {
   get: 'GET',
   create: 'POST',
@@ -65,6 +67,7 @@ async function runVerb(api: Endpoint, args: Arguments): Promise<void> {
     return pipeline(response, process.stdout, { end: false });
   }
   if (verb === 'drain') return drain(api, args);
+  if (verb === 'cordon' || verb === 'uncordon') return cordon(api, args);
   if (verb === 'apply' && file) return forEachObject(api, args, file, applyObject);
   if (verb === 'get' && file) return getObjects(api, args, file);
   if (!['get', 'patch', 'delete'].includes(verb)) throw new Error(`the stand-in has no kubectl ${verb}`);
@@ -75,7 +78,10 @@ async function runVerb(api: Endpoint, args: Arguments): Promise<void> {
     args.isOn('all-namespaces') ? undefined : (args.value('namespace') ?? 'default'),
     name,
   );
-  if (verb === 'get' && name) return printJson(await call(api, 'GET', path));
+  if (verb === 'get' && name) {
+    const object = await call<KubeObject>(api, 'GET', path);
+    return args.value('output') === UID_TEMPLATE ? print(object.metadata.uid ?? '') : printJson(object);
+  }
   if (verb === 'get') {
     const query = new URLSearchParams({ labelSelector: args.value('selector') ?? '' }).toString();
     const { items } = await call<{ items: object[] }>(api, 'GET', `${path}?${query}`);

@@ -10,6 +10,9 @@ const CRASH_DELAY_MS = 700;
 /** What other commands learn of the running service, as real ones do through its socket. */
 export interface Running {
   pid: number;
+  version: string;
+  /** From the role on. */
+  argv: string[];
   controller?: { configPath: string; spec: ClusterSpec; isEtcd: boolean; isSingle: boolean };
 }
 
@@ -27,7 +30,13 @@ export function runningController(): NonNullable<Running['controller']> {
 export function beginService(build: Build, controller?: Running['controller']): void {
   if (build.faults.start === 'fails') throw new Error('failed to start on request');
   if (findRunning()) throw new Error('an instance of k0s is already running');
-  writeAtomically(RUN_FILE, JSON.stringify({ pid: process.pid, controller }));
+  const running: Running = {
+    pid: process.pid,
+    version: build.version,
+    argv: process.argv.slice(2),
+    controller,
+  };
+  writeAtomically(RUN_FILE, JSON.stringify(running));
   process.on('exit', () => rmSync(RUN_FILE, { force: true }));
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => process.exit(0));
   log('info', `Starting the stand-in for k0s ${build.version}`);
