@@ -1,0 +1,58 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { availableParallelism, cpus, totalmem } from 'node:os';
+
+/** `floor` is the least that the work can take: a plain script, or bare Node. */
+export type Tool = 'k0sctl' | 'k0sway' | 'floor';
+
+export interface Sample {
+  seconds: number;
+  /** The run was ended at the limit, so every figure is a lower bound. */
+  cutOff?: boolean;
+  cpuSeconds?: number;
+  peakBytes?: number;
+  commands?: number;
+  bytesSent?: number;
+  bytesReceived?: number;
+}
+
+export interface Row {
+  title: string;
+  samples: Partial<Record<Tool, Sample[]>>;
+}
+
+export interface Results {
+  machine: string;
+  versions: Record<string, string>;
+  rows: Record<string, Row>;
+}
+
+export function readResults(path: string): Results {
+  return JSON.parse(readFileSync(path, 'utf8')) as Results;
+}
+
+/** Saves each sample at once. A tool's samples for a row replace those of an earlier invocation. */
+export class Recorder {
+  readonly #begun = new Set<string>();
+
+  constructor(
+    private readonly path: string,
+    private readonly versions: Results['versions'],
+  ) {}
+
+  add(id: string, title: string, tool: Tool, sample: Sample): void {
+    const { rows = {}, versions } = existsSync(this.path) ? readResults(this.path) : ({} as Partial<Results>);
+    const samples = rows[id]?.title === title ? rows[id].samples : {};
+    const key = `${id} ${tool}`;
+    const earlier = this.#begun.has(key) ? (samples[tool] ?? []) : [];
+    this.#begun.add(key);
+    rows[id] = { title, samples: { ...samples, [tool]: [...earlier, sample] } };
+    const results: Results = { machine: machine(), versions: { ...versions, ...this.versions }, rows };
+    writeFileSync(this.path, `${JSON.stringify(results, null, 2)}\n`);
+    console.error(`${key}: ${sample.cutOff ? 'more than ' : ''}${sample.seconds.toFixed(3)} s`);
+  }
+}
+
+function machine(): string {
+  const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
+  return `${availableParallelism()} cores of ${cpus()[0]?.model}, ${memory}, Node ${process.version}`;
+}
