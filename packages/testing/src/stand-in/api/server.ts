@@ -31,11 +31,15 @@ export function apiHandler({ store, authority, version, isReady }: ApiOptions): 
       return issueKubeletPair(authority, (body as { node: string }).node);
     }
 
-    const user = certifiedUser(request);
     if (url.pathname === '/version') {
+      // k0sctl proves a worker's token with this request.
+      if (request.headers.authorization) checkToken(store, request.headers.authorization, 'authentication');
+      else certifiedUser(request);
       const [major, minor] = version.split('.');
       return { major, minor, gitVersion: `v${version}+k0s` };
     }
+
+    const user = certifiedUser(request);
     if (['/readyz', '/livez', '/healthz'].includes(url.pathname)) {
       if (isReady() && (await store.member.hasQuorum())) return 'ok';
       throw new ApiError('InternalError', '[-]etcd failed: reason withheld\nreadyz check failed');
