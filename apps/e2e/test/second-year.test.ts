@@ -65,6 +65,7 @@ scenario('years with three controllers and two workers', { controllers: 3, worke
     expect(
       (await gated({ conditions: [{ ...node, condition: 'OnFire' }], timeout: '1s' })).error.message,
     ).toContain('Node worker-1 is not OnFire');
+    expect((await gated({ beforeDrain: ['test $$K0SWAY_HOST = worker-1'] })).error.host).toBe('worker-2');
     const first = await bed.pids();
     expect(moved(before, first)).toEqual(['worker-1']);
 
@@ -195,7 +196,7 @@ scenario('years with three controllers and two workers', { controllers: 3, worke
     expect(await bed.members()).toEqual(CONTROLLERS);
     expect((await bed.get(`${CONFIG_MAPS}/kept`)).metadata.uid).toBe(uid);
     expect(await bed.sh('controller-3', 'ls /var/lib/k0sway/backups; cat /etc/k0s/k0s.yaml')).toMatch(
-      /^etcd-(?![^]*force-new)/,
+      /^etcd-(?![^]*force-new)/m,
     );
   });
 
@@ -208,7 +209,7 @@ scenario('years with three controllers and two workers', { controllers: 3, worke
         steps: expect.arrayContaining(['Make it the one member of the cluster']),
       }),
     );
-    expect(entries).toContainEqual(expect.objectContaining({ subject: 'worker-1', outcome: 'failed' }));
+    expect(entries).toContainEqual(expect.objectContaining({ subject: 'worker-2', outcome: 'failed' }));
   });
 
   it.runIf(REAL)('shows etcd’s alarms', async () => {

@@ -17,7 +17,7 @@ done
 previous=$(cat $lock)
 printf %s "$HOLDER" >$lock
 # shellcheck disable=SC2086
-trap 'rm -f $k0sctl_locks' EXIT
+trap 'rm -f $k0sctl_locks; printf ", released" >>$lock' EXIT
 trap exit HUP PIPE TERM
 for file in $k0sctl_locks; do
   # Anyone can write in these directories, so a file is only ever created anew.

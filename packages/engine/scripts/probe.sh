@@ -4,6 +4,7 @@
 . ./lib/probe-k0s.sh
 . ./lib/probe-cluster.sh
 
+show_line last-lock /run/k0sway.lock
 record=
 pid=
 if [ -f "$state/record.json" ]; then

@@ -52,10 +52,11 @@ rmdir "$unit.d" /etc/k0s/containerd.d /etc/k0s 2>/dev/null
 reload_units
 [ "$init" != systemd ] || systemctl reset-failed "$SERVICE" 2>/dev/null
 if [ -n "$SHA256" ] && [ -f "$BINARY" ] && [ "$(digest_of "$BINARY")" = "$SHA256" ]; then rm -f "$BINARY"; fi
-[ -n "$KEEP_STAGED" ] || rm -f "${BINARY%/*}/.${BINARY##*/}".k0sway-*
+[ -n "$NEXT_RECORD" ] || rm -f "${BINARY%/*}/.${BINARY##*/}".k0sway-*
 [ ! -f "$BINARY" ] || section binary-kept
 
 # Backups are the operator's data, and outlive the cluster.
 rm -rf "$state/transaction" "$state/unit" "$state/digests" "$state/history" "$state/roll" "$state/record.json"
+[ -z "$NEXT_RECORD" ] || write_file "$state/record.json" "$NEXT_RECORD" || exit 1
 rmdir "$state/backups" "$state" 2>/dev/null
 [ ! -d "$state/backups" ] || section backups-kept

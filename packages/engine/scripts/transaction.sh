@@ -7,7 +7,7 @@
 
 journal=$state/transaction
 at() { [ -e "$journal/at-$1" ]; }
-advance() { mv "$journal"/at-* "$journal/at-$1" && sync "$journal"; }
+advance() { mv "$journal"/at-* "$journal/at-$1" && { sync "$journal" || true; }; }
 
 # each_swap FUNCTION: calls it with `staged`, `destination` and `previous` set.
 each_swap() {
@@ -54,10 +54,11 @@ may_revert() {
 
 restart() { reload_units && start_service && await_health; }
 
+# The journal moves first: a second run must never find it unfinished with the previous files gone.
 finish() {
+  advance "$1" || return 1
   each_swap tidy
   [ "$1" = stuck ] || [ "$UNDO" != datastore ] || rm -rf "$copy"
-  advance "$1"
 }
 
 begin() {

@@ -9,7 +9,7 @@ ask() {
     members) timeout 20 "$BINARY" etcd member-list --data-dir "$DATA_DIR" ;;
     objects) printf %s "$OBJECTS" | kubectl --request-timeout=30s get -f - --ignore-not-found -o json ;;
     *) kubectl --request-timeout=30s get "$1" -A -l k0s.k0sproject.io/stack -o json ;;
-  esac 2>&1
+  esac 2>&1 || echo "error: the query ended with status $?"
 }
 
 # Asks everything at once. The pipes keep the answers apart, with no temporary file.

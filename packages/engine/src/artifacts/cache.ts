@@ -55,18 +55,26 @@ export class Cache {
 
       // A run takes the partial file for its own, so that two runs never write to one.
       const [shared, mine] = [`${path}.part`, `${path}.${randomUUID()}`];
-      await rename(shared, mine).catch(() => undefined);
       const onProgress = transferReporter(this.surroundings.emit, { name });
-      await download({ ...this.surroundings, url, token, path: mine, onProgress }).catch(
-        async (error: unknown) => {
-          await rename(mine, shared).catch(() => undefined);
-          throw error;
-        },
-      );
-      const actual = await hashFile(mine);
-      if (actual === digest) return rename(mine, path).then(() => path);
-      await rm(mine);
-      throw digestMismatch(`The download of ${name}`, digest, actual);
+      for (
+        let resumed = await rename(shared, mine).then(
+          () => true,
+          () => false,
+        );
+        ;
+        resumed = false
+      ) {
+        await download({ ...this.surroundings, url, token, path: mine, onProgress }).catch(
+          async (error: unknown) => {
+            await rename(mine, shared).catch(() => undefined);
+            throw error;
+          },
+        );
+        const actual = await hashFile(mine);
+        if (actual === digest) return rename(mine, path).then(() => path);
+        await rm(mine);
+        if (!resumed) throw digestMismatch(`The download of ${name}`, digest, actual);
+      }
     });
   }
 
@@ -88,12 +96,15 @@ export class Cache {
     return join(this.root, 'sha256', digest);
   }
 
-  /** A small text. One that can change is asked for again, and the copy serves only when that fails. */
-  text(url: string, { token, changes = false }: { token?: Sensitive; changes?: boolean }): Promise<string> {
+  /** A small text. Unless the kept copy `serves`, it is asked for again, and the copy is used only when that fails. */
+  text(
+    url: string,
+    { token, serves }: { token?: Sensitive; serves: (kept: string) => boolean },
+  ): Promise<string> {
     return this.#once(`text ${url}`, async () => {
       const path = join(this.root, 'texts', sha256(url));
       const kept = await readIfThere(path);
-      if (kept !== undefined && !changes) return kept;
+      if (kept !== undefined && serves(kept)) return kept;
       await mkdir(dirname(path), { recursive: true });
       const mine = `${path}.${randomUUID()}`;
       try {

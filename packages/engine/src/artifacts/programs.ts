@@ -14,6 +14,8 @@ interface Release {
   archive: boolean;
 }
 
+const DIGEST = /^[\da-f]{64}/;
+
 const RELEASES = {
   crictl: {
     url: 'https://github.com/kubernetes-sigs/cri-tools/releases/download/%v/crictl-%v-linux-%p.tar.gz',
@@ -74,7 +76,9 @@ async function obtain(
   const url = expandUrlTokens(program.url ?? release.url, { version, arch });
   const name = posix.basename(new URL(url).pathname);
   const listed = (): Promise<string | undefined> =>
-    session.cache.text(`${url}.sha256`, {}).then((text) => /^[\da-f]{64}/.exec(text)?.[0]);
+    session.cache
+      .text(`${url}.sha256`, { serves: (text) => DIGEST.test(text) })
+      .then((text) => DIGEST.exec(text)?.[0]);
   let cause = '';
   const digest = sha256[arch] ?? (await listed().catch((error: unknown) => void (cause = messageOf(error))));
   if (!digest)

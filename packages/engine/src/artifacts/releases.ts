@@ -21,7 +21,7 @@ export interface Build {
 
 export async function channelVersion(cache: Session['cache'], channel: 'stable' | 'latest'): Promise<string> {
   const url = channelUrl(channel);
-  const version = parseVersion((await cache.text(url, { changes: true })).trim());
+  const version = parseVersion((await cache.text(url, { serves: () => false })).trim());
   if (version) return version.text;
   throw new K0swayError('download-failed', `${url} names no k0s version.`, { hint: 'Set spec.k0s.version.' });
 }
@@ -37,7 +37,10 @@ export async function releaseDigest(
   const name = decodeURIComponent(posix.basename(urls[asset]));
   let cause = "The release's list of checksums does not name it.";
   try {
-    const digest = parseChecksums(await session.cache.text(urls.checksums, { token })).get(name);
+    const digestIn = (list: string): string | undefined => parseChecksums(list).get(name);
+    const digest = digestIn(
+      await session.cache.text(urls.checksums, { token, serves: (list) => digestIn(list) !== undefined }),
+    );
     if (digest) return digest;
   } catch (error) {
     session.signal.throwIfAborted();

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isController, isFlagOn, type Value } from '@k0sway/config';
+import { isController, isFlagOn, parseDuration, type Value } from '@k0sway/config';
 import { compare, fingerprint, snapshot } from '@k0sway/drift';
 import { type MaybeSensitive, type Sensitive } from '@k0sway/secrets';
 import type { WantedFile } from '../artifacts/resolve.js';
 import { configForm, fileForm, flagsForm, modeText } from '../declare/applied.js';
 import type { Target } from '../declare/declaration.js';
 import { installedRole } from '../declare/intent.js';
-import { sansOf } from '../declare/k0s-config.js';
+import { sansOf, textAt } from '../declare/k0s-config.js';
 import { sha256 } from '../digest.js';
 import { tokenPlaceholder } from '../host/token-placeholder.js';
 import { currentVersion } from '../observe/state.js';
@@ -127,12 +127,15 @@ function compareService(target: Target): ClusterDifference[] {
 
 /** k0s renews its certificates when it starts, and its CAs never. */
 function compareCertificates({ host, facts }: Target, now: Date): ClusterDifference[] {
+  // Where they are made to last only weeks, a fresh one must not count as due.
+  const lifetimes = [['api'], ['storage', 'etcd']].map((path) =>
+    parseDuration(textAt(facts.config, 'spec', ...path, 'ca', 'certificatesExpireAfter') ?? ''),
+  );
+  const margin = Math.min(RENEW_WITHIN_MS, ...lifetimes.map((lifetime) => (lifetime || Infinity) / 3));
   return facts.certificates
-    .filter(
-      ({ expiresAt }) => isController(host.role) && Date.parse(expiresAt) - now.getTime() < RENEW_WITHIN_MS,
-    )
+    .filter(({ expiresAt }) => isController(host.role) && Date.parse(expiresAt) - now.getTime() < margin)
     .map(({ name, ca, expiresAt }) => ({
-      ...hostMoved(host.name, 'certificate', 'valid for 30 more days', `expires ${expiresAt}`, name),
+      ...hostMoved(host.name, 'certificate', 'not about to expire', `expires ${expiresAt}`, name),
       ...(ca && { unrepairable: 'k0s does not renew a CA. Replace it by hand, as its manual describes.' }),
     }));
 }

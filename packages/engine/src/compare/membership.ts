@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { isController, runsPods } from '@k0sway/config';
 import { virtualAddresses } from '../declare/addresses.js';
 import type { Declaration, Departed, Target } from '../declare/declaration.js';
-import { externalServer, knownAddresses, memberOf, serverForWorkers } from '../declare/endpoints.js';
+import { isBackedBy, knownAddresses, memberOf, serverForWorkers } from '../declare/endpoints.js';
 import { managesK0s } from '../declare/node-paths.js';
 import { installedRole } from '../declare/intent.js';
 import { loginAddress } from '../host/select.js';
@@ -36,9 +36,21 @@ export function futureControllers(declaration: Declaration): Target[] {
 
 export function departedMember(
   { nodeName, addresses }: Departed,
-  members: readonly EtcdMember[] = [],
+  members: readonly EtcdMember[] | undefined,
+  targets: readonly Target[],
 ): EtcdMember | undefined {
-  return members.find(({ name, address }) => addresses.includes(address) || name.toLowerCase() === nodeName);
+  return members?.find(
+    (member) =>
+      (addresses.includes(member.address) || member.name.toLowerCase() === nodeName) &&
+      !isBackedBy(member, targets),
+  );
+}
+
+/** Whether a host that stays has taken the node's name over. */
+export function isNodeInUse(nodeName: string, targets: readonly Target[]): boolean {
+  return targets.some(
+    (target) => target.nodeName === nodeName && isStaying(target) && hasJoined(target.facts),
+  );
 }
 
 /** How the cluster's own lists of nodes and members differ from the file's hosts. */
@@ -50,7 +62,7 @@ export function compareMembership(declaration: Declaration): ClusterDifference[]
   const ofHosts = targets.flatMap((target) => {
     const { host, facts, intent, aspects } = target;
     const node = nodes.get(target.nodeName);
-    const member = memberOf(target, live.members);
+    const member = memberOf(target, live.members, targets);
     const differences = follows(target);
     const add = (
       subject: ClusterDifference['subject'],
@@ -72,7 +84,8 @@ export function compareMembership(declaration: Declaration): ClusterDifference[]
     }
     if (intent !== 'leave' && !hasJoined(facts) && managesK0s(host)) {
       if (member) add('etcd-member', null, member.address, member.name);
-      if (node && intent === 'remove') add('node', null, 'registered', target.nodeName);
+      if (node && intent === 'remove' && !isNodeInUse(target.nodeName, targets))
+        add('node', null, 'registered', target.nodeName);
     }
     return differences;
   });
@@ -88,8 +101,12 @@ function serverChecker(declaration: Declaration): (target: Target) => ClusterDif
   const { config, scope, skipped } = declaration;
   const staying = futureControllers(declaration);
   const [successor] = staying;
-  if (!successor || externalServer(config) || !['all', 'remove'].includes(scope)) return () => [];
-  const good = new Set([...staying.flatMap(knownAddresses), ...virtualAddresses(config)]);
+  if (!successor || !['all', 'remove'].includes(scope)) return () => [];
+  const good = new Set([
+    ...staying.flatMap(knownAddresses),
+    ...virtualAddresses(config),
+    addressIn(serverForWorkers(successor)),
+  ]);
   const skippedStaying = skipped.some(
     ({ host }) => isController(host.role) && !host.reset && scope !== 'remove',
   );
@@ -108,10 +125,12 @@ function serverChecker(declaration: Declaration): (target: Target) => ClusterDif
   };
 }
 
-function compareDeparted({ departed }: Declaration, live: ClusterFacts): ClusterDifference[] {
+function compareDeparted({ departed, targets }: Declaration, live: ClusterFacts): ClusterDifference[] {
   return departed.flatMap((host) => {
-    const member = departedMember(host, live.members);
-    const registered = live.nodes.some(({ metadata }) => metadata.name === host.nodeName);
+    const member = departedMember(host, live.members, targets);
+    const registered =
+      live.nodes.some(({ metadata }) => metadata.name === host.nodeName) &&
+      !isNodeInUse(host.nodeName, targets);
     return [
       ...(member ? [hostMoved(host.name, 'etcd-member', null, member.address, member.name)] : []),
       ...(registered ? [hostMoved(host.name, 'node', null, 'registered', host.nodeName)] : []),
@@ -131,7 +150,7 @@ function compareUnlisted(declaration: Declaration, live: ClusterFacts): ClusterD
   const addresses = new Set(
     skipped.flatMap(({ host }) => [loginAddress(host), ...(recalled(host.name)?.addresses ?? [])]),
   );
-  const members = new Set(targets.map((target) => memberOf(target, live.members)));
+  const members = new Set(targets.map((target) => memberOf(target, live.members, targets)));
   const strayNodes = live.nodes.map(({ metadata }) => metadata.name).filter((name) => !names.has(name));
   const strayMembers = (live.members ?? []).filter(
     (member) => !members.has(member) && !addresses.has(member.address) && !names.has(member.name),

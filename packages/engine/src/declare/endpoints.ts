@@ -1,4 +1,4 @@
-import type { ValueMap } from '@k0sway/config';
+import { isController, type ValueMap } from '@k0sway/config';
 import { loginAddress, withPort } from '../host/select.js';
 import type { EtcdMember, ObservedHost } from '../observe/facts.js';
 import { virtualAddresses } from './addresses.js';
@@ -48,10 +48,33 @@ export function knownAddresses(target: Target): string[] {
   return [...own, ...target.privateAddresses, insideAddress(target), peerAddress(target)];
 }
 
-/** The etcd member that is, or once was, this host. */
-export function memberOf(target: Target, members: readonly EtcdMember[] = []): EtcdMember | undefined {
+/** The etcd member that is, or once was, this host. Names can be shared, so one never wins another host's member. */
+export function memberOf(
+  target: Target,
+  members: readonly EtcdMember[] | undefined,
+  targets: readonly Target[],
+): EtcdMember | undefined {
+  const { host, facts } = target;
+  const atItsAddress = ({ address }: EtcdMember): boolean => address === peerAddress(target);
+  const own = facts.datastore === 'etcd' ? members?.find(atItsAddress) : undefined;
+  const ofItsName = ({ name }: EtcdMember): boolean =>
+    name === facts.machine.hostname && (isController(host.role) || facts.datastore === 'etcd');
+  const left = own ? [] : (members ?? []).filter((member) => atItsAddress(member) || ofItsName(member));
   return (
-    members.find(({ address }) => address === peerAddress(target)) ??
-    members.find(({ name }) => name === target.facts.machine.hostname)
+    own ??
+    left.find(
+      (member) =>
+        !isBackedBy(
+          member,
+          targets.filter((other) => other !== target),
+        ),
+    )
+  );
+}
+
+/** Whether one of the hosts has etcd's data, and the member's address. */
+export function isBackedBy({ address }: EtcdMember, targets: readonly Target[]): boolean {
+  return targets.some(
+    (target) => target.facts.datastore === 'etcd' && knownAddresses(target).includes(address),
   );
 }

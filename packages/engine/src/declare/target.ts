@@ -131,7 +131,8 @@ function recordOf(target: Omit<Target, 'record'>): HostRecord {
   const before = target.intent === 'rebuild' ? undefined : facts.record;
   const brought = binary.sha256 !== facts.binary?.sha256;
   const owned =
-    target.host.binary.from !== 'existing' && (brought || (facts.record?.binary?.owned ?? !isFresh(target)));
+    target.host.binary.from !== 'existing' &&
+    (brought || (facts.record?.binary?.owned ?? target.intent !== 'install'));
   const created = files.map(({ destination }) => destination).filter((path) => !facts.files[path]);
   return {
     ...before,

@@ -112,7 +112,11 @@ export class KubeApi {
         if (output.exitCode === 0 || tolerate?.test(output.stderr)) return { output, host: gateway.host };
         throw shell.failure(output);
       } catch (error) {
-        if (once || !isPassing(error) || Date.now() > deadline) throw error;
+        const gone =
+          isK0swayError(error) &&
+          ['unreachable', 'command-timeout'].includes(error.code) &&
+          attempt < this.#gateways.length;
+        if (once || !(gone || isPassing(error)) || Date.now() > deadline) throw error;
       }
       if (this.#gateways.includes(gateway)) this.add(gateway);
       if (attempt >= this.#gateways.length) await sleep(500, undefined, { signal: options.signal });

@@ -87,6 +87,8 @@ export interface HostFacts {
   node: NodeFacts;
   certificates: readonly Certificate[];
   roll?: RollMark;
+  /** Who last held the cluster lock there, and whether they have let go. */
+  lastLock: string;
   details: Details;
   machine: Machine;
   record?: HostRecord;

@@ -29,6 +29,7 @@ export function parseHost(host: string, sections: Sections, files: readonly stri
     certificates: parseCertificates(sections),
     roll: parseRoll(sections.get('roll')),
     details: parseDetails(sections),
+    lastLock: sections.get('last-lock') ?? '',
     paths: { binary: binaryPath, dataDir, config, token },
     binary: binarySha256 === undefined ? undefined : { sha256: binarySha256, version: binaryVersion },
     unit: parseUnit(sections, machine.init ?? 'systemd'),

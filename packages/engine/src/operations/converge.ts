@@ -56,16 +56,20 @@ export async function converge(
   try {
     if (planned.plan.steps.length > 0) {
       lock = await ClusterLock.take(session, planned.observation.hosts, options.recoverFrom ? 1 : undefined);
-      // Another run may have ended between our look and our lock.
-      planned = await replan();
+      // Another run may have ended between our look and our lock, and a person may have taken long to answer.
+      if (options.confirm ?? !lock.followsDirectly(planned.observation.hosts)) planned = await replan();
       options.check?.(planned);
       if (options.savedPlan && planned.plan.fingerprint !== agreed) throw stalePlan();
     }
     const tried = new Set<string>();
     while (lock && planned.plan.steps.length > 0) {
       const { plan, declaration } = planned;
-      if (tried.has(plan.fingerprint)) throw notConverged(plan, report());
-      tried.add(plan.fingerprint);
+      // Values are left out, as one that keeps changing would never repeat.
+      const gist = JSON.stringify(
+        plan.steps.map(({ id, differences }) => [id, differences.map(({ subject, key }) => [subject, key])]),
+      );
+      if (tried.has(gist)) throw notConverged(plan, report());
+      tried.add(gist);
       if (plan.fingerprint !== agreed) agreed = await agree(session, plan, options);
 
       const round = await runPlan(new Run(session, declaration, options), plan, lock);
@@ -73,7 +77,8 @@ export async function converge(
       requireSuccess(round, session.signal, report());
       for (const { step } of round)
         if (step.host && ['start', 'change'].includes(step.action.kind)) justStarted.add(step.host);
-      if (options.recoverFrom ?? options.detach) break;
+      const handedOver = options.detach && round.some(({ step }) => step.action.kind === 'start-autopilot');
+      if (options.recoverFrom ?? handedOver) break;
       planned = await replan();
     }
   } catch (error) {
@@ -82,8 +87,7 @@ export async function converge(
     const controllers = planned.observation.hosts
       .map(({ host }) => host)
       .filter(({ role }) => isController(role));
-    if (results.length > 0) await noteInHistory(session, report(), controllers);
-    await lock?.release();
+    await Promise.all([results.length > 0 && noteInHistory(session, report(), controllers), lock?.release()]);
   }
   await rememberHosts(session.store, planned.declaration);
   return { report: report(), last: planned };

@@ -57,7 +57,8 @@ function checkStrays({ declaration: { departed, live, targets, remembered } }: P
         'Name it so, and it is drained and reset too.',
       );
     const known =
-      departedMember(stray, live?.members) ?? live?.nodes.find(({ metadata }) => metadata.name === nodeName);
+      departedMember(stray, live?.members, targets) ??
+      live?.nodes.find(({ metadata }) => metadata.name === nodeName);
     if (!known && !remembered.some((stored) => stored.name === name)) {
       throw new K0swayError('unknown-host', `Neither the file nor the cluster has a host ${name}.`, {
         kind: 'usage',

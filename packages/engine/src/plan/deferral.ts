@@ -2,7 +2,7 @@ import { type Cluster, type Host, isWindowOpen } from '@k0sway/config';
 import type { Step } from './step.js';
 
 /** These serve only the steps that follow them. */
-const PREPARATORY: readonly Step['action']['kind'][] = ['checkpoint', 'stage', 'backup'];
+const PREPARATORY: readonly Step['action']['kind'][] = ['checkpoint', 'stage', 'backup', 'check-ports'];
 
 export function mustWait(
   { pools, options }: Cluster,
@@ -30,6 +30,16 @@ export function deferOutsideWindows(
   for (const step of steps) {
     const blocked = !step.always && step.after.some((id) => deferred.has(id));
     if (blocked || mustWait(cluster, hosts.get(step.host ?? ''), step, now)) deferred.add(step.id);
+  }
+  // A host is not half installed, or half removed, to wait.
+  const halted = new Set(
+    steps
+      .filter(({ id, action }) => deferred.has(id) && ['start', 'reset'].includes(action.kind))
+      .map(({ host }) => host),
+  );
+  for (const { id, host } of steps) if (host && halted.has(host)) deferred.add(id);
+  for (const { id, always, after, differences } of steps) {
+    if (always && differences.length === 0 && after.every((other) => deferred.has(other))) deferred.add(id);
   }
   const needed = new Set<string>();
   for (const { id, action, after } of deferred.size > 0 ? steps.toReversed() : []) {

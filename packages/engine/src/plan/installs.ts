@@ -1,6 +1,6 @@
 import { isController, usesInternalEtcd, valueAt } from '@k0sway/config';
 import { compareFile } from '../compare/host.js';
-import { futureControllers, servingControllers } from '../compare/membership.js';
+import { futureControllers, isStaying, servingControllers } from '../compare/membership.js';
 import type { Target } from '../declare/declaration.js';
 import { externalServer } from '../declare/endpoints.js';
 import { itemsOf, planBackup } from './changes.js';
@@ -60,7 +60,9 @@ export function planInstalls(draft: Draft, after: After): Installs {
   const starts = controllers.map(
     (target) => (previous = planStart(draft, target, 'join', [...after, previous])),
   );
-  starts.push(...workers.map((target) => planStart(draft, target, 'join', [...after, api])));
+  // Workers must not come to follow a controller that is on its way out.
+  const sponsor = api ?? (servingControllers(draft.declaration).some(isStaying) ? undefined : starts[0]);
+  starts.push(...workers.map((target) => planStart(draft, target, 'join', [...after, sponsor])));
   noteFollowing(draft, workers);
   return { api, controllers: previous, starts };
 }

@@ -1,6 +1,6 @@
 import { fingerprint } from '@k0sway/drift';
 import type { ClusterDifference } from '../compare/difference.js';
-import { runsPods } from '@k0sway/config';
+import { isController, runsPods } from '@k0sway/config';
 import { isUnderWay, outOfDate, planAutopilot, planFollowing } from './autopilot.js';
 import { deferOutsideWindows } from './deferral.js';
 import { nodeProblems, planMarks } from './node.js';
@@ -39,6 +39,7 @@ export function planCluster(
   const everyHostGoes =
     targets.every((target) => target.intent !== 'leave' && !isStaying(target)) &&
     declaration.skipped.length === declaration.departed.length;
+  refuse(identityProblems(draft));
   if (options.recoverFrom) {
     planRecovery(draft, options.recoverFrom);
   } else if (isUnderWay(live?.autopilot) && !everyHostGoes) {
@@ -49,7 +50,8 @@ export function planCluster(
     planTeardown(draft);
   } else if (!planSettling(draft)) {
     refuse(problemsOf(draft));
-    if (everyHostGoes) planTeardown(draft);
+    const hasControllers = cluster.hosts.some(({ role }) => isController(role));
+    if ((everyHostGoes && hasControllers) || declaration.founder?.intent === 'rebuild') planTeardown(draft);
     else if (!live && servingControllers(declaration).length > 0) planRevival(draft);
     else if (options.roll) planRoll(draft, options.roll);
     else if (options.strategy === 'autopilot' && outOfDate(declaration).length > 0) planAutopilot(draft);
@@ -82,11 +84,12 @@ function planLivingCluster(draft: Draft): void {
   planMarks(draft, [controllers, installs.api]);
   // The next workers are rebuilt only once the last are back.
   const { targets } = draft.declaration;
-  const back = targets.some(({ intent }) => intent === 'rebuild')
-    ? targets
-        .filter(({ intent, host }) => intent === 'install' && runsPods(host.role))
-        .map(({ host }) => draft.add(host.name, { kind: 'await-node' }, 'Wait until it is Ready'))
-    : [];
+  const back =
+    futureControllers(draft.declaration).length > 0 && targets.some(({ intent }) => intent === 'rebuild')
+      ? targets
+          .filter(({ intent, host }) => intent === 'install' && runsPods(host.role))
+          .map(({ host }) => draft.add(host.name, { kind: 'await-node' }, 'Wait until it is Ready'))
+      : [];
   const nodes = draft.checkpoint('hosts-done', 'Every host is as declared', [
     controllers,
     installs.api,

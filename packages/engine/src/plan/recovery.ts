@@ -15,7 +15,7 @@ export function outdatedControllers({ targets, live }: Declaration): Target[] {
     (target) =>
       target.facts.datastore === 'etcd' &&
       generationOf(target.facts) < newest &&
-      (target.facts.record ?? !memberOf(target, live?.members)),
+      (target.facts.record ?? !memberOf(target, live?.members, targets)),
   );
 }
 

@@ -21,15 +21,18 @@ const FIXED_FIELDS: Readonly<Record<string, readonly (string | null)[]>> = {
 /** A host that holds another CA than the cluster's belongs to another cluster. */
 export function identityProblems({ declaration, options }: Draft): Problem[] {
   const { targets, cluster, founder, skipped } = declaration;
-  const holders = targets.flatMap(({ host, facts, intent }) =>
-    facts.caCertificate && intent !== 'rebuild' && (intent !== 'remove' || !founder)
+  const holders = targets.flatMap(({ host, facts, intent, state }) =>
+    facts.caCertificate &&
+    state !== 'resetting' &&
+    !(founder && (intent === 'remove' || intent === 'rebuild'))
       ? [{ host, facts, id: clusterId(facts.caCertificate) }]
       : [],
   );
   const outside = cluster.k0s.joinToken && clusterId(decodeJoinToken(cluster.k0s.joinToken).caCertificate);
   const ours = options.restoring?.cluster ?? outside ?? (founder ? undefined : commonest(holders));
   const strangers = holders.filter(
-    ({ id, host, facts }) => id !== ours && (host !== founder?.host || hasJoined(facts)),
+    ({ id, host, facts }) =>
+      id !== ours && (host !== founder?.host || hasJoined(facts) || facts.record?.phase !== 'installing'),
   );
   const lost = founder && !options.restoring;
   return [

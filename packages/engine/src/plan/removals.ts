@@ -1,4 +1,4 @@
-import { departedMember, isStaying } from '../compare/membership.js';
+import { departedMember, isNodeInUse, isStaying } from '../compare/membership.js';
 import type { Target } from '../declare/declaration.js';
 import { memberOf } from '../declare/endpoints.js';
 import { hasJoined, holdsControllerRole } from '../observe/state.js';
@@ -14,8 +14,8 @@ export function planStaleMembers(draft: Draft): string | undefined {
   const stale = [
     ...targets
       .filter(({ facts, intent }) => intent !== 'leave' && !hasJoined(facts))
-      .map((target) => [target.host.name, memberOf(target, live?.members)] as const),
-    ...departed.map((host) => [host.name, departedMember(host, live?.members)] as const),
+      .map((target) => [target.host.name, memberOf(target, live?.members, targets)] as const),
+    ...departed.map((host) => [host.name, departedMember(host, live?.members, targets)] as const),
   ];
   let previous: string | undefined;
   for (const [name, member] of stale) {
@@ -55,8 +55,8 @@ export function planRemovals(draft: Draft, after: After): void {
   }
   for (const host of departed) {
     const differences = draft.differencesOf(host.name, 'node');
-    const controller = departedMember(host, live?.members) !== undefined;
-    if (differences.length === 0 && !controller) continue;
+    const controller = departedMember(host, live?.members, targets) !== undefined;
+    if ((differences.length === 0 && !controller) || isNodeInUse(host.nodeName, targets)) continue;
     const action = { kind: 'delete-node', node: host.nodeName, controller } as const;
     draft.add(undefined, action, `Delete ${host.nodeName} from the cluster`, {
       name: host.name,
@@ -86,10 +86,10 @@ function planRemoval(draft: Draft, target: Target, after: After): string | undef
     return draft.lastOn(target);
   }
   const { host, facts, state } = target;
-  const { live } = draft.declaration;
+  const { live, targets } = draft.declaration;
   const nodeName = facts.record?.nodeName ?? target.nodeName;
   const controller = holdsControllerRole(facts);
-  const member = hasJoined(facts) ? memberOf(target, live?.members) : undefined;
+  const member = hasJoined(facts) ? memberOf(target, live?.members, targets) : undefined;
   const registered = live?.nodes.some(({ metadata }) => metadata.name === nodeName);
 
   if (target.intent === 'rebuild') planBringing(draft, target);
@@ -107,7 +107,7 @@ function planRemoval(draft: Draft, target: Target, after: After): string | undef
       guards: ['quorum'],
     });
   if (state !== 'bare') planReset(draft, target, after);
-  if (live && (registered || (controller && (member ?? facts.unit)))) {
+  if (live && !isNodeInUse(nodeName, targets) && (registered || (controller && (member ?? facts.unit)))) {
     const differences = draft.differencesOf(host.name, 'node');
     draft.add(host.name, { kind: 'delete-node', node: nodeName, controller }, 'Delete it from the cluster', {
       after,
@@ -119,7 +119,9 @@ function planRemoval(draft: Draft, target: Target, after: After): string | undef
 
 /** With the whole cluster going there is nothing to drain to, and no quorum to keep. */
 export function planTeardown(draft: Draft): void {
-  const { targets } = draft.declaration;
+  const targets = draft.declaration.targets.filter(
+    ({ intent }) => intent === 'remove' || intent === 'rebuild',
+  );
   const vetted = targets
     .filter(({ intent }) => intent === 'rebuild')
     .map((target) => planBringing(draft, target));
@@ -136,7 +138,10 @@ function planReset(draft: Draft, target: Target, after: After): void {
   const rebuilding = intent === 'rebuild';
   const unfinished = facts.record !== undefined && facts.record.phase !== 'installed';
   if (!facts.unit && !unfinished && !rebuilding) {
-    if (hasJoined(facts)) draft.notices.push(`${host.name} has no k0s service, but ${facts.paths.dataDir} holds data. It is left as it is.`);
+    if (hasJoined(facts))
+      draft.notices.push(
+        `${host.name} has no k0s service, but ${facts.paths.dataDir} holds data. It is left as it is.`,
+      );
     return;
   }
   draft.hook(target, 'reset', 'before', after);

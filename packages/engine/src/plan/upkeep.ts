@@ -119,7 +119,8 @@ export class Upkeep {
   #isOutcast(target: Target): boolean {
     const { host, facts } = target;
     const members = this.draft.declaration.live?.members;
-    if (!members || facts.datastore !== 'etcd' || memberOf(target, members)) return false;
+    if (!members || facts.datastore !== 'etcd' || memberOf(target, members, this.draft.declaration.targets))
+      return false;
     if (target.aspects.size === 0) return true;
     const cure = `Remove it with \`k0sway reset --host ${host.name}\`; the next apply then joins it afresh.`;
     throw refusal(

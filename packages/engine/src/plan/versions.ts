@@ -43,6 +43,11 @@ export function versionProblems(declaration: Declaration, options: PlanOptions):
       ...skewProblems(target, future, serving),
       ...hazards(target, declaration),
     ]),
+    ...(moving.some(
+      ({ host, binary }) => isController(host.role) && (minorOf(binary.version) ?? 0) >= FIRST_WITH_ETCD_3_6,
+    )
+      ? servingControllers(declaration).flatMap(etcdProblems)
+      : []),
     ...(moving.some(({ host }) => isController(host.role)) ? laggards(declaration, Math.max(...future)) : []),
   ];
 }
@@ -106,6 +111,19 @@ function laggards({ live, targets }: Declaration, newest: number): Problem[] {
   });
 }
 
+function etcdProblems({ host, facts: { datastore, etcdVersion = '' } }: Target): Problem[] {
+  if (datastore !== 'etcd' || !(Number(/^3\.5\.(\d+)/.exec(etcdVersion)?.[1]) < 26)) return [];
+  const message = `has etcd ${etcdVersion}, and etcd 3.6 needs 3.5.26 first.`;
+  return [
+    {
+      code: 'etcd-too-old',
+      host: host.name,
+      message,
+      cure: 'Upgrade to v1.33.8+k0s.1 or a later 1.33 first.',
+    },
+  ];
+}
+
 function hazards(target: Target, { config }: Declaration): Problem[] {
   const { host, facts, binary, install, files } = target;
   const minor = minorOf(binary.version) ?? 0;
@@ -113,13 +131,6 @@ function hazards(target: Target, { config }: Declaration): Problem[] {
   const add = (code: string, message: string, cure: string): void =>
     void problems.push({ code, host: host.name, message, cure });
 
-  if (!isFresh(target) && crossesEtcdMinor(target) && Number(facts.etcdVersion?.split('.')[2]) < 26) {
-    add(
-      'etcd-too-old',
-      `has etcd ${facts.etcdVersion}, and etcd 3.6 needs 3.5.26 first.`,
-      'Upgrade to v1.33.8+k0s.1 or a later 1.33 first.',
-    );
-  }
   if (!runsPods(host.role)) return problems;
   const tolerated = /fail-cgroupv1=false|"failCgroupV1":false/.test(JSON.stringify([install.flags, config]));
   if (minor >= FIRST_WITHOUT_CGROUP_V1 && facts.machine.cgroups.version === 1 && !tolerated) {

@@ -58,11 +58,13 @@ export async function deliver(run: Run, target: Target, file: WantedFile, place:
 
   const { size, open } = await readerOf(run, artifact);
   const report = transferReporter(run.session.emit, { host: target.host.name, name: artifact.name });
+  let moved: (() => void) | undefined;
+  const onBytes = (bytes: number): void => {
+    moved?.();
+    report(bytes, size);
+  };
   const sendFrom = (offset: number): Promise<Output> =>
-    receive(
-      { SOURCE: 'operator', SIZE: size, OFFSET: offset },
-      counted(open(offset), offset, (bytes) => report(bytes, size)),
-    );
+    receive({ SOURCE: 'operator', SIZE: size, OFFSET: offset }, counted(open(offset), offset, onBytes));
   const upload = async (): Promise<void> => {
     const first = await sendFrom(0);
     const resumed = first.exitCode === PARTLY_THERE ? await sendFrom(Number(first.stdout)) : undefined;
@@ -79,7 +81,10 @@ export async function deliver(run: Run, target: Target, file: WantedFile, place:
   if (size < WORTH_SHARING_BYTES) return direct();
   if (!artifact.public || !artifact.sha256) return run.uploads(direct);
   await run.swarms.for(artifact.sha256).deliver(target, place ? file.destination : staged, {
-    direct: () => run.uploads(direct),
+    direct: (onProgress) => {
+      moved = onProgress;
+      return run.uploads(direct);
+    },
     fromPeer: async ({ address, port }) => {
       const passed = (await receive({ SOURCE: 'peer', PEER: address, PEER_PORT: port })).exitCode === 0;
       if (passed) report(size, size);

@@ -38,7 +38,8 @@ async function quorumObstacle(run: Run, { action, host }: Step): Promise<string 
   const views = await Promise.all(controllers.map((controller) => viewFrom(run, controller)));
   const members = views.find((view) => view?.members)?.members;
   const healthy = controllers.filter(
-    (controller, index) => views[index] && (!members || memberOf(controller, members)),
+    (controller, index) =>
+      views[index] && (!members || memberOf(controller, members, run.declaration.targets)),
   );
   const others = healthy.filter((controller) => controller.host.name !== host).length;
   const size = members?.length ?? controllers.length;

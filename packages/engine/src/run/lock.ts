@@ -24,6 +24,7 @@ export class ClusterLock {
   readonly #holder = `${operatorName()}, process ${process.pid}, since ${new Date().toISOString()} (${randomUUID().slice(0, 8)})`;
   readonly #held = new Map<Host, Held>();
   readonly #heartbeat = setInterval(() => this.#held.forEach((held) => held.beat()), HEARTBEAT_MS).unref();
+  readonly #previous = new Map<Host, string>();
   #regaining: Promise<void> | undefined;
 
   private constructor(
@@ -60,6 +61,17 @@ export class ClusterLock {
       await lock.release();
       throw error;
     }
+  }
+
+  /** Whether no other run was under way when the hosts were observed, and none has been since. */
+  followsDirectly(observed: readonly ObservedHost[]): boolean {
+    return observed.every(({ host, facts: { lastLock } }) => {
+      const previous = this.#previous.get(host);
+      return (
+        previous === undefined ||
+        (previous === lastLock && (lastLock === '' || lastLock.endsWith(', released')))
+      );
+    });
   }
 
   /** Resolves once the lock is certain to be ours. */
@@ -108,6 +120,7 @@ export class ClusterLock {
       );
     }
     this.#held.set(host, held);
+    this.#previous.set(host, other);
     void held.ended.then(() => this.#held.get(host) === held && this.#held.delete(host));
     return other;
   }
@@ -122,7 +135,7 @@ export class ClusterLock {
             ? 'another run'
             : '';
         });
-        if (previous !== '' && previous !== this.#holder) {
+        if (previous !== '' && !previous.startsWith(this.#holder)) {
           await this.release();
           throw lost('Another run has taken the cluster lock.');
         }

@@ -9,13 +9,16 @@ const SERVE_SECONDS = 1800;
 /** After this many hosts have failed to reach a peer, the network is taken not to allow it. */
 const MISSES_TO_GIVE_UP = 2;
 
+/** An upload that has not moved for this long no longer holds the next host back. */
+const STALL_MS = 20_000;
+
 export interface Peer {
   address: string;
   port: number;
 }
 
 export interface Courier {
-  direct(): Promise<void>;
+  direct(onProgress: () => void): Promise<void>;
   /** Resolves to false when the peer could not be reached, or sent something else. */
   fromPeer(peer: Peer): Promise<boolean>;
 }
@@ -44,7 +47,7 @@ class Swarm {
     try {
       const passed = source && (await courier.fromPeer(source).finally(() => this.#offer(source)));
       if (source && !passed && ++this.#misses >= MISSES_TO_GIVE_UP) this.#dismiss(this.#waiting.length);
-      if (!passed) await courier.direct();
+      if (!passed) await this.#upload(courier);
       if (this.#waiting.length > 0) await this.#serve(target, path);
     } finally {
       if (--this.#active === 0) this.#dismiss(1);
@@ -53,6 +56,11 @@ class Swarm {
 
   async close(): Promise<void> {
     await Promise.all(this.#listeners.map((listener) => listener.release()));
+  }
+
+  async #upload(courier: Courier): Promise<void> {
+    const stalled = setTimeout(() => this.#dismiss(1), STALL_MS);
+    await courier.direct(() => stalled.refresh()).finally(() => clearTimeout(stalled));
   }
 
   /** Resolves to a peer, or to nothing for a host that is to get the file from us. */

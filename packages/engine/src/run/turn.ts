@@ -35,6 +35,8 @@ export async function takeTurn(
     if (drains || run.wasLeftCordoned(target)) await uncordon(run, target);
   };
 
+  // A condition that halted an earlier run halts this one too.
+  if (step.harm !== 'none' && run.declaration.live) await awaitConditions(run, step);
   await runCommands(run.session, target.host, gates.beforeDrain, {
     code: 'gate-failed',
     name: 'the gate beforeDrain',
@@ -58,7 +60,7 @@ export async function takeTurn(
 }
 
 async function passGates(run: Run, step: Step, { host }: Target): Promise<void> {
-  const { afterUncordon, conditions, timeoutMs, soakMs } = run.session.cluster.options.gates;
+  const { afterUncordon, soakMs } = run.session.cluster.options.gates;
   await runCommands(run.session, host, afterUncordon, {
     code: 'gate-failed',
     name: 'the gate afterUncordon',
@@ -67,6 +69,11 @@ async function passGates(run: Run, step: Step, { host }: Target): Promise<void> 
     run.progress(step, 'soaking');
     await sleep(soakMs, undefined, { signal: run.signal });
   }
+  await awaitConditions(run, step);
+}
+
+async function awaitConditions(run: Run, step: Step): Promise<void> {
+  const { conditions, timeoutMs } = run.session.cluster.options.gates;
   if (conditions.length === 0) return;
   const obstacle = async (): Promise<string | undefined> => {
     const answers = await run.api.query(

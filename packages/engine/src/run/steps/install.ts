@@ -1,6 +1,7 @@
 import { environmentFile, flagValue, isController, k0sConfigText } from '@k0sway/config';
 import { K0swayError, type MaybeSensitive } from '@k0sway/secrets';
 import pMap from 'p-map';
+import pRetry from 'p-retry';
 import type { WantedFile } from '../../artifacts/resolve.js';
 import { addOnRecord } from '../../compare/add-on-record.js';
 
@@ -113,7 +114,9 @@ export async function prepare(run: Run, { host }: StepOf<'prepare'>): Promise<vo
 
 export async function start(run: Run, { host, action: { mode } }: StepOf<'start'>): Promise<void> {
   const target = run.target(host);
-  if (mode === 'resume' && hasJoined(target.facts)) return awaitStart(run, target);
+  // Autopilot ends the process once, to start the new binary.
+  if (mode === 'resume' && hasJoined(target.facts))
+    return pRetry(() => awaitStart(run, target), { retries: target.facts.record?.autopilot ? 1 : 0 });
   const { token, kubeconfig } = mode === 'join' ? await joinCredentials(run, target) : {};
   const variables = {
     ...healthVariables(run, target, kubeconfig ? 'again' : 'first'),

@@ -40,6 +40,8 @@ export async function reset(run: Run, { host, action }: StepOf<'reset'>): Promis
     binary?.sha256 === target.binary.sha256 &&
     standing.binary === target.install.paths.binary;
 
+  const { format, id, nodeName, paths, derived } = target.record;
+
   run.api.remove(target.host);
   run.controllers.delete(target);
   const { sections } = await run.shell(target).run(
@@ -65,7 +67,19 @@ export async function reset(run: Run, { host, action }: StepOf<'reset'>): Promis
       ],
       FILES: [environmentFile(machine.init ?? 'systemd', service, {}).path, ...(record?.created ?? [])],
       SHA256: !stillNeeded && owned,
-      KEEP_STAGED: action.rebuilding,
+      // The binary that is kept or staged for the next install stays ours.
+      NEXT_RECORD:
+        action.rebuilding &&
+        recordText({
+          format,
+          id,
+          phase: 'installing',
+          role: target.host.role,
+          nodeName,
+          paths,
+          derived,
+          binary: target.record.binary,
+        }),
     },
     { timeoutMs: 1_500_000 },
   );
