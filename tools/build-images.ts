@@ -7,7 +7,7 @@ import { type SandboxOptions, startSandbox } from '@k0sway/testing';
 const KINDS: Pick<SandboxOptions, 'init' | 'packages'>[] = [
   { init: 'systemd' },
   { init: 'openrc' },
-  { packages: ['firewalld', 'ufw', 'iptables-persistent'] },
+  { packages: ['firewalld', 'ufw'] },
 ];
 
 await Promise.all(

@@ -6,6 +6,9 @@ const NFT =
 const IPTABLES =
   '*filter\n:INPUT DROP\n-A INPUT -i lo -j ACCEPT\n-A INPUT -m state --state ESTABLISHED,RELATED -j ACCEPT\n-A INPUT -p tcp --dport 22 -j ACCEPT\nCOMMIT\n';
 
+const IPTABLES_UNIT =
+  '[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=iptables-restore /etc/iptables.rules\n[Install]\nWantedBy=multi-user.target\n';
+
 /** How to make a host deny by default, across reboots, and how to list its rules. */
 const FIREWALLS = {
   nftables: {
@@ -13,7 +16,7 @@ const FIREWALLS = {
     list: 'nft list table inet mine',
   },
   iptables: {
-    enable: `printf '${IPTABLES}' >/etc/iptables/rules.v4 && systemctl -q enable netfilter-persistent && systemctl restart netfilter-persistent`,
+    enable: `printf '${IPTABLES}' >/etc/iptables.rules && printf '${IPTABLES_UNIT}' >/etc/systemd/system/iptables.service && systemctl -q enable --now iptables`,
     list: 'iptables -S INPUT | grep -v KUBE',
   },
   ufw: { enable: 'ufw allow 22/tcp && ufw logging off && ufw --force enable', list: 'ufw show added' },
@@ -40,7 +43,7 @@ async function reaches(bed: Testbed, from: string, to: string, port: number) {
 describe('firewalls', () => {
   scenario(
     'on hosts that deny by default',
-    { controllers: 3, workers: 2, packages: ['firewalld', 'ufw', 'iptables-persistent'] },
+    { controllers: 3, workers: 2, packages: ['firewalld', 'ufw'] },
     (bed) => {
       const rules = () =>
         Promise.all(Object.entries(HOSTS).map(([name, kind]) => bed.sh(name, FIREWALLS[kind].list)));
@@ -51,7 +54,7 @@ describe('firewalls', () => {
           Object.entries(HOSTS).map(([name, kind]) =>
             bed.sh(
               name,
-              `systemctl -q disable --now ${kind === 'firewalld' ? '' : 'firewalld'} netfilter-persistent; ${FIREWALLS[kind].enable}`,
+              `${kind === 'firewalld' ? '' : 'systemctl -q disable --now firewalld;'} ${FIREWALLS[kind].enable}`,
             ),
           ),
         );

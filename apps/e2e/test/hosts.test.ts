@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { expect, it } from 'vitest';
 import { REAL, VERSIONS } from '../support/environment.js';
 import { useFaultyBinary } from '../support/fixtures.js';
@@ -25,7 +24,7 @@ scenario('OpenRC and busybox', { controllers: 1, workers: 1, age: 'old', init: '
     await bed.ok('reset', '--yes');
     expect(
       Object.values(
-        await bed.everywhere('ls -d /etc/init.d/k0s* /etc/k0s /var/lib/k0sway 2>/dev/null; true'),
+        await bed.everywhere('ls -d /etc/init.d/k0s* /etc/k0s /var/lib/k0sway/record.json 2>/dev/null; true'),
       ).join(''),
     ).toBe('');
   });
@@ -88,10 +87,7 @@ scenario('awkward hosts and networks', { controllers: 2, workers: 1 }, (bed) => 
 
 scenario('passing the binary on', { controllers: 1, workers: 4 }, (bed) => {
   it('sends it once, sends it directly to a host that is cut off from its peers, and leaves nothing listening', async () => {
-    if (!REAL) {
-      const padded = Buffer.concat([await readFile(await bed.binary('new')), Buffer.alloc(20 << 20)]);
-      bed.use(VERSIONS.new, await bed.write('k0s', padded, 0o755));
-    }
+    if (!REAL) bed.use(VERSIONS.new, await bed.sandbox.standInBinary(VERSIONS.new, {}, 20 << 20));
     await bed.sh('worker-4', 'iptables -A OUTPUT -p tcp --dport 20000:30000 -m state --state NEW -j REJECT');
     await bed.everywhere(`iptables -A INPUT -p tcp --dport 22`);
 

@@ -97,7 +97,7 @@ export class Sandbox {
   }
 
   /** Returns the local path of a stand-in k0s. The first call needs the first host to be running. */
-  async standInBinary(version: string, faults: StandInFaults = {}): Promise<string> {
+  async standInBinary(version: string, faults: StandInFaults = {}, paddingBytes = 0): Promise<string> {
     const build = { version: requireVersion(version), faults };
     this.#standInParts ??= Promise.all([
       run(...this.commandLine(this.hosts[0] ?? '', ['base64', '/usr/lib/sandbox/launcher'])),
@@ -108,6 +108,7 @@ export class Sandbox {
       sandboxPaths(this.dir).own,
       { launcher: Buffer.from(launcher, 'base64'), script },
       build,
+      paddingBytes,
     );
   }
 

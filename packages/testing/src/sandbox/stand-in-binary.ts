@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash, randomBytes, randomUUID } from 'node:crypto';
 import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -27,14 +27,19 @@ export async function writeStandIn(
   folder: string,
   { launcher, script }: { launcher: Buffer; script: string },
   build: Build,
+  paddingBytes: number,
 ): Promise<string> {
   const settings = JSON.stringify(build);
-  const variant = createHash('sha256').update(settings).digest('hex').slice(0, 8);
+  const variant = createHash('sha256').update(`${settings}${paddingBytes}`).digest('hex').slice(0, 8);
   const path = join(folder, `k0s-stand-in-${build.version}-${variant}`);
-  const trailer = `${launcher.length} ${build.version}`.padEnd(TRAILER_BYTES);
+  const trailer = `${launcher.length + paddingBytes} ${build.version}`.padEnd(TRAILER_BYTES);
   // Renamed into place, since an upload of the same file may be under way.
   const draft = `${path}.${randomUUID()}`;
-  await writeFile(draft, [launcher, `const STAND_IN_BUILD=${settings};`, script, trailer], { mode: 0o755 });
+  await writeFile(
+    draft,
+    [launcher, randomBytes(paddingBytes), `const STAND_IN_BUILD=${settings};`, script, trailer],
+    { mode: 0o755 },
+  );
   await rename(draft, path);
   return path;
 }
