@@ -1,0 +1,103 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, stat, utimes, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import type { Readable } from 'node:stream';
+import type { Command, Transport } from '@k0sway/transport';
+import { describe, expect, test } from 'vitest';
+import type { WantedFile } from '../src/artifacts/resolve.js';
+import { sha256 } from '../src/digest.js';
+import { scriptText } from '../src/host/scripts.js';
+import { assignments } from '../src/host/variables.js';
+import { Run } from '../src/run/context.js';
+import { deliver, stagedPathOf } from '../src/run/deliver.js';
+import { withSession } from '../src/session.js';
+import { answering, folder } from './support.js';
+import { hosts, World } from './world.js';
+
+const CONTENT = 'a file of some length';
+// The scripts keep their state in /var/lib, so they run where a temporary folder is mounted over it.
+const CONFINED = ['-rm', 'sh', '-c', 'mount --bind "$0" /var/lib && exec "$@"'];
+const canConfine = spawnSync('unshare', [...CONFINED, '/var/lib', 'true']).status === 0;
+
+async function confinedHost() {
+  const root = await folder();
+  const at = (name: string) => join(root, name);
+  await mkdir(at('lib/k0sway'), { recursive: true });
+  await writeFile(at('restorecon'), `#!/bin/sh\necho "$@" >>"$0.log"\n`, { mode: 0o755 });
+
+  const sh = async (script: string, input: Uint8Array | string = '') => {
+    await writeFile(at('script'), script);
+    const env = { PATH: `${root}:${process.env.PATH}` };
+    const words = [...CONFINED, at('lib'), 'sh', at('script')];
+    const { status, stdout, stderr } = spawnSync('unshare', words, { input, env, encoding: 'utf8' });
+    return { exitCode: status!, stdout, stderr };
+  };
+
+  const offsets: number[] = [];
+  const run = async ({ script, variables = {}, stdin }: Command) => {
+    offsets.push(Number(variables.OFFSET));
+    return sh(assignments(variables) + script, await buffer(stdin as Readable));
+  };
+  const transport: Transport = { run, close: () => Promise.resolve() };
+  const declaration = await new World({ hosts: hosts('c1') }).declare();
+  const target = declaration.targets[0]!;
+  const file: WantedFile = {
+    destination: at('placed'),
+    mode: 0o640,
+    directoryMode: 0o755,
+    artifact: {
+      name: 'file',
+      origin: { from: 'data', data: CONTENT },
+      sha256: sha256(CONTENT),
+      public: false,
+    },
+  };
+  const options = { ...answering(() => ({})), connector: { open: () => transport, close: transport.close } };
+  const place = (sent = file) =>
+    withSession(declaration.cluster, options, (session) =>
+      deliver(new Run(session, declaration, {}), target, sent, true),
+    );
+  return { at, sh, file, place, offsets, staged: stagedPathOf(target, file) };
+}
+
+describe.skipIf(!canConfine)('on a host', () => {
+  test('a placed file has its mode, and is given to restorecon', async () => {
+    const { at, place } = await confinedHost();
+    await place();
+    expect((await stat(at('placed'))).mode & 0o777).toBe(0o640);
+    expect((await readFile(at('restorecon.log'), 'utf8')).split('\n')).toContain(at('placed'));
+  });
+
+  test.each([
+    ['carries on from what is there', 'a file', [0, 6]],
+    ['starts again when that is damaged', 'A FILE', [0, 6, 0]],
+    ['starts again when that is too long', `${CONTENT} and more`, [0]],
+  ])('an upload %s', async (_, start, expected) => {
+    const { at, place, staged, offsets } = await confinedHost();
+    await writeFile(staged, start);
+    await place();
+    expect(offsets).toEqual(expected);
+    expect(await readFile(at('placed'), 'utf8')).toBe(CONTENT);
+  });
+
+  test('a file with another digest replaces nothing, and is not kept', async () => {
+    const { at, place, file, staged } = await confinedHost();
+    await writeFile(at('placed'), 'as it was');
+    const artifact = { ...file.artifact, origin: { from: 'data', data: 'corrupt' } } as const;
+    await expect(place({ ...file, artifact })).rejects.toMatchObject({ code: 'digest-mismatch' });
+    expect([await readFile(at('placed'), 'utf8'), existsSync(staged)]).toEqual(['as it was', false]);
+  });
+
+  test('a known file is not hashed again until it changes, though its size and date stay', async () => {
+    const { at, sh } = await confinedHost();
+    const library = `${assignments({ FILE: at('k0s') })}${scriptText('lib/digest')}\n`;
+    const write = (content: string) => writeFile(at('k0s'), content).then(() => utimes(at('k0s'), 0, 0));
+    await write('one');
+    await sh(`${library}remember "$FILE" remembered`);
+    expect((await sh(`${library}digest_of "$FILE"`)).stdout).toBe('remembered');
+    await write('two');
+    expect((await sh(`${library}digest_of "$FILE"`)).stdout).toBe(sha256('two'));
+  });
+});

@@ -1,0 +1,155 @@
+import { describe, expect, test } from 'vitest';
+import { nodeObject } from './facts.js';
+import { ancestry, hosts, idsOf, stepsOf, V33, V34, World } from './world.js';
+
+async function upgrading(names: string, from: string, to: string) {
+  return (await World.running({ hosts: hosts(names), version: from })).edit({ version: to });
+}
+
+describe('versions', () => {
+  test.each([
+    [V34, 'v1.34.3+k0s.1', false, undefined],
+    ['v1.34.3+k0s.1', V34, false, 'downgrade'],
+    [V34, 'v1.34.2+k0s.0', false, 'downgrade'],
+    [V34, 'v1.34.2+k0s.0', true, undefined],
+    [V34, V33, true, 'downgrade'],
+    [V33, 'v1.35.1+k0s.0', true, 'minor-skipped'],
+  ])('%s to %s, downgrades allowed: %s, is refused as %s', async (from, to, allowDowngrade, code) => {
+    expect(await (await upgrading('c1 w1', from, to)).refusal({ allowDowngrade })).toBe(code);
+  });
+
+  test('a skipped minor names the one to go through', async () => {
+    await expect((await upgrading('c1', V33, 'v1.35.1+k0s.0')).plan()).rejects.toThrow('v1.34 first');
+  });
+
+  test('a new +k0s.N is an upgrade, and needs no backup', async () => {
+    const plan = await (await upgrading('c1 w1', V34, 'v1.34.3+k0s.1')).plan();
+    expect(idsOf(plan.steps)).toEqual(['c1/stage', 'w1/stage', 'c1/change', 'w1/change']);
+  });
+
+  test('a new minor is backed up before any controller stops', async () => {
+    const plan = await (await upgrading('c1 c2 c3', V33, V34)).plan();
+    expect(ancestry(plan)('c1/change')).toContain('c1/backup');
+  });
+
+  test('a worker may not get ahead of the controllers', async () => {
+    const world = await upgrading('c1 w1', V33, V34);
+    expect(await world.refusal({ scope: 'upgrade', hosts: ['w1'] })).toBe('version-skew');
+  });
+
+  test('a pool stays on its own version', async () => {
+    const world = await upgrading('c1 w1 w2', V33, V34);
+    const plan = await world
+      .edit({ hosts: { w2: { pool: 'old' } }, pools: { old: { version: V33 } } })
+      .plan();
+    expect(idsOf(stepsOf(plan, 'change'))).toEqual(['c1/change', 'w1/change']);
+  });
+});
+
+describe('hazards', () => {
+  test.each([
+    ['3.5.21', 'etcd-too-old'],
+    ['3.5.26', undefined],
+  ])('etcd %s on the host, whatever the tag of k0s, gives %s', async (etcdVersion, code) => {
+    expect(await (await upgrading('c1', V33, V34)).set('c1', { etcdVersion }).refusal()).toBe(code);
+  });
+
+  test('etcd 3.6 does not join members that are too old for it', async () => {
+    const world = (await upgrading('c1', V33, V34)).set('c1', { etcdVersion: '3.5.21' });
+    expect(await world.edit({ hosts: { c1: { reset: true }, c2: {} } }).refusal()).toBe('etcd-too-old');
+  });
+
+  test('cgroup v1 stops a kubelet at 1.35, unless it is tolerated', async () => {
+    const cgroups = { version: 1, controllers: [] } as const;
+    const world = (await upgrading('c1 w1', V34, 'v1.35.1+k0s.0')).set('c1', {}, { cgroups });
+    expect(await world.refusal()).toBeUndefined();
+    expect(await world.set('w1', {}, { cgroups }).refusal()).toBe('cgroup-v1');
+    world.edit({ config: { workerProfiles: [{ name: 'default', values: { failCgroupV1: false } }] } });
+    expect(await world.refusal()).toBeUndefined();
+  });
+
+  test('an old containerd drop-in stops 1.36, unless the file replaces it', async () => {
+    const dst = '/etc/k0s/containerd.d/mirror.toml';
+    const world = await upgrading('c1 w1', 'v1.35.1+k0s.0', 'v1.36.0+k0s.0');
+    expect(await world.set('w1', { oldContainerdDropIns: [dst] }).refusal()).toBe('containerd-drop-in');
+    world.edit({ hosts: { w1: { files: [{ data: 'version = 3', dst }] } } });
+    expect(await world.refusal()).toBeUndefined();
+  });
+});
+
+describe('the undo of each controller', () => {
+  const undos = async (world: World, selected?: string[]) =>
+    stepsOf(await world.plan({ hosts: selected }), 'change').map(({ action }) => action.undo);
+
+  test.each([
+    ['c1', V33, V34, ['datastore']],
+    ['c1 c2 c3', V33, V34, ['files', 'files', 'while-etcd-unchanged']],
+    ['c1 c2 c3', V34, 'v1.34.4+k0s.0', ['files', 'files', 'files']],
+  ])('%s from %s to %s', async (names, from, to, expected) => {
+    expect(await undos(await upgrading(names, from, to))).toEqual(expected);
+  });
+
+  test('a sole controller that only restarts keeps its data as it is', async () => {
+    const world = await World.running({ hosts: hosts('c1') });
+    expect(await undos(world.edit({ hosts: { c1: { installFlags: ['--debug'] } } }))).toEqual(['files']);
+  });
+
+  test('one that crosses while others stay behind can simply go back', async () => {
+    expect(await undos(await upgrading('c1 c2 c3', V33, V34), ['c1'])).toEqual(['files']);
+  });
+});
+
+describe('quorum and windows', () => {
+  test('a controller that is down goes first', async () => {
+    const plan = await (await upgrading('c1 c2 c3', V33, V34)).befall('c3', 'stopped').plan();
+    expect(idsOf(stepsOf(plan, 'change'))).toEqual(['c3/change', 'c1/change', 'c2/change']);
+  });
+
+  test('none is stopped while another is down and outside the run', async () => {
+    const world = (await upgrading('c1 c2 c3', V33, V34)).befall('c3', 'stopped');
+    expect(await world.refusal({ hosts: ['c1'] })).toBe('quorum');
+  });
+
+  test('workers that are not Ready, or dead, take up the window', async () => {
+    const world = (await upgrading('c1 w1 w2 w3 w4', V33, V34)).edit({ options: { maxUnavailable: 3 } });
+    expect((await world.plan()).capacity.workers).toBe(3);
+    world.live = { ...world.live, nodes: [nodeObject('w1', V33, false), ...world.live.nodes.slice(1)] };
+    world.dead.add('w2');
+    expect((await world.plan()).capacity.workers).toBe(1);
+    expect(await world.edit({ options: { maxUnavailable: 1 } }).refusal()).toBe('max-unavailable');
+  });
+});
+
+describe('maintenance windows', () => {
+  const maintenanceWindow = { day: 'Sunday', start: '02:00', duration: '2h' };
+  const [open, closed] = [{ now: '2026-06-07T03:00Z' }, { now: '2026-06-08T03:00Z' }];
+
+  test("a pool's window holds back its own workers alone", async () => {
+    const world = await upgrading('c1 w1 w2', V33, V34);
+    world.edit({ hosts: { w2: { pool: 'night' } }, pools: { night: { maintenanceWindow } } });
+    const plan = await world.plan(closed);
+    expect(idsOf(plan.deferred)).toEqual(['w2/change']);
+    expect(idsOf(stepsOf(plan, 'change'))).toEqual(['c1/change', 'w1/change']);
+    expect(plan.notices.join()).toContain('--ignore-window');
+    expect((await world.plan(open)).deferred).toEqual([]);
+    expect((await world.plan({ ...closed, ignoreWindow: true })).deferred).toEqual([]);
+  });
+
+  // A step that was left in would be planned again in every round.
+  test.each([
+    ['an upgrade', {}],
+    ['a new worker behind an upgrade', { w2: {} }],
+    ['a removal with a hook', { w1: { reset: true, hooks: { reset: { before: ['true'] } } } }],
+  ])('nothing is done towards %s that must wait', async (_, edited) => {
+    const world = await upgrading('c1 w1', V33, V34);
+    const plan = await world.edit({ hosts: edited, options: { maintenanceWindow } }).plan(closed);
+    expect(idsOf(plan.deferred)).toContain('c1/change');
+    expect(idsOf(plan.steps)).toEqual([]);
+  });
+
+  test('a removal that must wait does not run its hook', async () => {
+    const world = await World.running({ hosts: hosts('c1 w1'), options: { maintenanceWindow } });
+    world.edit({ hosts: { w1: { reset: true, hooks: { reset: { before: ['true'] } } } } });
+    expect(idsOf((await world.plan(closed)).steps)).toEqual([]);
+  });
+});
