@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, stat, utimes, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { Readable } from 'node:stream';
+import { fileURLToPath } from 'node:url';
 import type { Command, Transport } from '@k0sway/transport';
 import { describe, expect, test } from 'vitest';
 import type { WantedFile } from '../src/artifacts/resolve.js';
@@ -19,7 +20,8 @@ import { hosts, World } from './world.js';
 const CONTENT = 'a file of some length';
 // The scripts keep their state in /var/lib, so they run where a temporary folder is mounted over it.
 const CONFINED = ['-rm', 'sh', '-c', 'mount --bind "$0" /var/lib && exec "$@"'];
-const canConfine = spawnSync('unshare', [...CONFINED, '/var/lib', 'true']).status === 0;
+const canConfine =
+  spawnSync('unshare', [...CONFINED, dirname(fileURLToPath(import.meta.url)), 'true']).status === 0;
 
 async function confinedHost() {
   const root = await folder();

@@ -6,7 +6,7 @@ import type { Session } from '../src/session.js';
 
 const HOSTS = 20;
 
-async function spread({ canListen = true, cutOff = (_: number): boolean => false, broken = -1 } = {}) {
+async function spread({ canListen = true, cutOff = [] as number[], broken = -1 } = {}) {
   const [direct, holders, listening] = [[] as number[], new Set<string>(), new Set<object>()];
   const hold = (_: string, { PORTS }: { PORTS: number }) => {
     const listener = {
@@ -29,7 +29,7 @@ async function spread({ canListen = true, cutOff = (_: number): boolean => false
       },
       async fromPeer(peer) {
         await tick();
-        return holders.has(peer.address) && !cutOff(index) && holders.add(address).has(address);
+        return holders.has(peer.address) && !cutOff.includes(index) && holders.add(address).has(address);
       },
     });
   };
@@ -43,15 +43,15 @@ test('the uplink carries the file once, and nothing listens afterwards', async (
 });
 
 test('a host that cannot reach its peers gets it from us', async () => {
-  expect(await spread({ cutOff: (index) => index === 5 })).toMatchObject({ direct: [0, 5], holders: HOSTS });
+  expect(await spread({ cutOff: [5] })).toMatchObject({ direct: [0, 5], holders: HOSTS });
 });
 
 test('another takes over when the first host fails', async () => {
   expect(await spread({ broken: 0 })).toMatchObject({ direct: [1], holders: HOSTS - 1 });
 });
 
-test.each([{ canListen: false }, { cutOff: () => true }])(
-  'every host gets it without peers: %o',
+test.each([{ canListen: false }, { cutOff: [...Array(HOSTS).keys()] }])(
+  'every host gets it without peers (%#)',
   async (network) => {
     const { direct, listening } = await spread(network);
     expect([direct.length, listening]).toEqual([HOSTS, 0]);

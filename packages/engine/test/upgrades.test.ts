@@ -120,6 +120,17 @@ describe('quorum and windows', () => {
   });
 });
 
+describe('a certificate with ten days left', () => {
+  test.each([
+    ['is renewed by a restart', {}, ['c1/change']],
+    ['is left where they last only two weeks', { api: { ca: { certificatesExpireAfter: '336h' } } }, []],
+  ])('%s', async (_, config, steps) => {
+    const world = await World.running({ hosts: hosts('c1'), config });
+    world.set('c1', { certificates: [{ name: 'admin.crt', ca: false, expiresAt: '2026-06-11T00:00Z' }] });
+    expect(idsOf((await world.plan({ now: '2026-06-01T00:00Z' })).steps)).toEqual(steps);
+  });
+});
+
 describe('maintenance windows', () => {
   const maintenanceWindow = { day: 'Sunday', start: '02:00', duration: '2h' };
   const [open, closed] = [{ now: '2026-06-07T03:00Z' }, { now: '2026-06-08T03:00Z' }];
