@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Init, type Sandbox, startSandbox } from '@k0sway/testing';
 import { execa } from 'execa';
-import { afterAll, beforeAll, describe, expect } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { CLI, noContainers, REAL_BINARIES, VERSIONS } from './environment.js';
 
@@ -219,6 +219,11 @@ export function scenario(name: string, layout: Layout, tests: (bed: Testbed) => 
     const bed = new Testbed();
     beforeAll(async () => void (await bed.start(layout)));
     afterAll(() => bed.stop());
+    let broken = false;
+    beforeEach(({ skip, onTestFailed }) => {
+      skip(broken, 'an earlier part of the story failed');
+      onTestFailed(() => void (broken = true));
+    });
     tests(bed);
   });
 }

@@ -72,7 +72,7 @@ async function closedRoutes(session: Session, from: Target, routes: readonly Rou
   const label = ({ address, port }: Route): string => `${address} ${port}`;
   const { stdout } = await session
     .shell(from.host)
-    .run('connect', { targets: routes.map(label) }, { signal: session.signal });
+    .run('connect', { TARGETS: routes.map(label) }, { signal: session.signal });
   const closed = new Set(linesOf(stdout));
   return routes.filter((route) => closed.has(label(route)));
 }
