@@ -30,6 +30,7 @@ scenario('pools', { controllers: 1, workers: 2, age: 'old' }, (bed) => {
     });
     bed.spec.pools = { web: pool };
     bed.host('worker-1').pool = 'web';
+    for (const name of ['worker-1', 'worker-2']) bed.host(name).labels = { site: 'north' };
 
     await bed.ok('apply');
 
@@ -67,6 +68,25 @@ scenario('pools', { controllers: 1, workers: 2, age: 'old' }, (bed) => {
     ]).toEqual([undefined, undefined]);
     expect(await bed.pids()).toEqual(before);
     await bed.ok('drift');
+  });
+
+  it('gives several nodes the same new label in one call', async () => {
+    const { stderr } = await bed.withEdit(
+      (spec) =>
+        spec.hosts
+          .slice(1)
+          .forEach((host: Json) => Object.assign(host, { pool: 'web', labels: { site: 'south' } })),
+      async () => {
+        await bed.ok('apply');
+        bed.spec.pools.web.labels.tier = 'batch';
+        return bed.ok('apply', '--debug');
+      },
+    );
+    expect(stderr.match(/ kubectl: exit/g)).toHaveLength(2);
+    expect([(await node()).metadata.labels.tier, (await node('worker-2')).metadata.labels.tier]).toEqual([
+      'batch',
+      'batch',
+    ]);
   });
 
   it('keeps a version of its own, and defers an upgrade until its window', async () => {

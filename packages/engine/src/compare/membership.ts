@@ -157,6 +157,7 @@ function compareUnlisted(declaration: Declaration, live: ClusterFacts): ClusterD
   );
 
   const ca = targets.find(({ facts }) => facts.apiReady)?.facts.caCertificate;
+  const id = ca && clusterId(ca);
   const present = new Set([
     ...cluster.hosts.map(({ name }) => name),
     ...targets.map(({ record }) => record.id),
@@ -164,8 +165,8 @@ function compareUnlisted(declaration: Declaration, live: ClusterFacts): ClusterD
   const reported = new Set([...strayNodes, ...strayMembers.map(({ name }) => name)]);
   const dropped = remembered.filter(
     (stored) =>
-      ca &&
-      stored.cluster === clusterId(ca) &&
+      id &&
+      stored.cluster === id &&
       !present.has(stored.name) &&
       !present.has(stored.id) &&
       !reported.has(stored.nodeName),

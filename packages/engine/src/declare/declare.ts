@@ -75,7 +75,8 @@ export function declareCast(
   };
   const bare = castings.map((casting) => declareTarget(casting, setting));
   const config = stated ?? running;
-  const absent = remembered.filter(({ name }) => !hosts.some(({ host }) => host.name === name));
+  const seen = new Set(hosts.map(({ host }) => host.name));
+  const absent = remembered.filter(({ name }) => !seen.has(name));
   const sponsor = bare.find(({ host }) => isController(host.role) && !host.reset);
   const nodeSetting = { cluster, config, sponsor, subnets: podSubnets(hosts, absent, config) };
   const targets = bare.map((target) => withNodePreparation(target, nodeSetting));

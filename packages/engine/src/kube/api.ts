@@ -71,12 +71,15 @@ export class KubeApi {
     await this.kubectl(['delete', '--raw', path], { tolerate: /\(NotFound\)/ });
   }
 
-  async patch(object: Named, patch: object): Promise<void> {
+  async patch(
+    object: Omit<Named, 'name'> & { name: string | readonly string[] },
+    patch: object,
+  ): Promise<void> {
     const place = object.namespace ? ['-n', object.namespace] : [];
     const words = [
       'patch',
       kindQuery(object),
-      object.name,
+      ...[object.name].flat(),
       ...place,
       '--type=merge',
       '--patch-file',

@@ -7,12 +7,12 @@ export function named({ apiVersion = '', kind = '', metadata }: KubeObject): Nam
   return { apiVersion, kind, name: metadata.name, namespace: metadata.namespace };
 }
 
-function groupOf({ apiVersion }: Named): string {
+function groupOf({ apiVersion }: Pick<Named, 'apiVersion'>): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }
 
 /** The kind as kubectl takes it, beyond doubt: `Deployment.v1.apps`. */
-export function kindQuery(object: Named): string {
+export function kindQuery(object: Pick<Named, 'apiVersion' | 'kind'>): string {
   return `${object.kind}.${object.apiVersion.split('/').at(-1)}.${groupOf(object)}`;
 }
 

@@ -10,8 +10,9 @@ export function parseCertificates(sections: Sections): Certificate[] {
     .map(([name, pem]) => [name.slice(CERTIFICATE_SECTION.length), pem]);
   return [...named, ['ca.crt', sections.get('ca')], ['kubelet', sections.get('kubelet-certificate')]].flatMap(
     ([name = '', pem]) => {
+      if (!pem) return [];
       try {
-        const { ca, validTo } = new X509Certificate(pem ?? '');
+        const { ca, validTo } = new X509Certificate(pem);
         return [{ name, ca, expiresAt: new Date(validTo).toISOString() }];
       } catch {
         return [];

@@ -1,7 +1,7 @@
 import type { Role } from '@k0sway/config';
 import type { Declaration } from '../declare/declaration.js';
 import { readEntry, type Store, writeEntry } from '../store.js';
-import { clusterId, hasJoined } from './state.js';
+import { clusterIdReader, hasJoined } from './state.js';
 
 /** The part of a host's record that says who it is. Its digests stay on the host, beside what they stand for. */
 export interface StoredHost {
@@ -24,6 +24,7 @@ export async function rememberHosts(
   store: Store,
   { targets, departed, remembered }: Declaration,
 ): Promise<void> {
+  const clusterId = clusterIdReader();
   const present = targets.flatMap(({ host, facts, privateAddresses }): StoredHost[] => {
     const { record, caCertificate } = facts;
     if (!record || !hasJoined(facts)) return [];

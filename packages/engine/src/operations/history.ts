@@ -1,6 +1,7 @@
 import type { Cluster, Host } from '@k0sway/config';
 import pMap from 'p-map';
 import { asError } from '../errors.js';
+import { groupBy } from '../group-by.js';
 import { linesOf } from '../host/sections.js';
 import { selectHosts, type Selection } from '../host/select.js';
 import { operatorName } from '../run/lock.js';
@@ -65,9 +66,10 @@ export async function noteInHistory(
   controllers: readonly Host[],
 ): Promise<void> {
   const [at, by] = [new Date().toISOString(), operatorName()];
-  const taken = new Map<string | undefined, RunReport['steps']>();
-  for (const step of report.steps.filter(({ status }) => status !== 'skipped'))
-    taken.set(step.host, [...(taken.get(step.host) ?? []), step]);
+  const taken = groupBy(
+    report.steps.filter(({ status }) => status !== 'skipped'),
+    ({ host }) => host,
+  );
   const entry = (host: string | undefined, outcome: HostOutcome): string => {
     const steps = (taken.get(host) ?? [])
       .slice(-STEPS_LISTED)

@@ -1,5 +1,6 @@
 import type { ClusterDifference, Subject } from '../compare/difference.js';
 import type { Declaration, Target } from '../declare/declaration.js';
+import { groupBy } from '../group-by.js';
 import type { Roll } from './roll.js';
 import type { Action, Step } from './step.js';
 
@@ -39,18 +40,14 @@ export class Draft {
   readonly capacity: Record<string, number> = {};
   continues = false;
   readonly #lastOnHost = new Map<string, string>();
-  readonly #byHost = new Map<string | undefined, ClusterDifference[]>();
+  readonly #byHost: ReadonlyMap<string | undefined, ClusterDifference[]>;
 
   constructor(
     readonly declaration: Declaration,
     readonly differences: readonly ClusterDifference[],
     readonly options: PlanOptions,
   ) {
-    for (const difference of differences) {
-      const list = this.#byHost.get(difference.host) ?? [];
-      this.#byHost.set(difference.host, list);
-      list.push(difference);
-    }
+    this.#byHost = groupBy(differences, ({ host }) => host);
   }
 
   /** Returns the step's id. `host` is absent for a step that acts on the cluster. */

@@ -36,16 +36,21 @@ export function planUnpreparing(draft: Draft, { host, facts }: Target, forget: b
     });
 }
 
+/** One step for all nodes, so that those with the same marks share a call. */
 export function planMarks(draft: Draft, api: After): void {
-  for (const { host } of draft.declaration.targets) {
-    const differences = draft.differencesOf(host.name, 'node-marks');
-    if (differences.length === 0) continue;
-    draft.add(host.name, { kind: 'mark-node' }, 'Set its labels, annotations and taints', {
-      after: api,
-      differences,
-      group: 'hosts',
-    });
-  }
+  const differences = draft.differences.filter(({ subject }) => subject === 'node-marks');
+  const hosts = new Set(differences.flatMap(({ host }) => host ?? []));
+  if (hosts.size === 0) return;
+  const joining = draft.declaration.targets.filter(
+    (target) => hosts.has(target.host.name) && isFresh(target),
+  );
+  const after = [...api, ...joining.map((target) => draft.lastOn(target))];
+  draft.add(
+    undefined,
+    { kind: 'mark-nodes', hosts: [...hosts] },
+    'Set the labels, annotations and taints of nodes',
+    { after, differences },
+  );
 }
 
 export function nodeProblems(declaration: Declaration): Problem[] {
@@ -62,9 +67,11 @@ function problemsOf(target: Target, { config, cluster }: Declaration, outside: b
   const add = (code: string, message: string, cure: string): void =>
     void problems.push({ code, host: host.name, message, cure });
   const network = valueAt(config, 'spec', 'network');
-  const flagsOff = [install, ...cluster.hosts].some(({ flags }) =>
-    flags['disable-components']?.join().includes('kube-proxy'),
-  );
+  const flagsOff =
+    node?.proxy &&
+    [install, ...cluster.hosts].some(({ flags }) =>
+      flags['disable-components']?.join().includes('kube-proxy'),
+    );
 
   if (host.bootstrap)
     add(

@@ -6,7 +6,7 @@ import { installedRole } from '../declare/intent.js';
 import { movedFixtures } from '../declare/fixtures.js';
 import type { Problem } from '../errors.js';
 import { goesBy } from '../host/select.js';
-import { clusterId, hasJoined } from '../observe/state.js';
+import { clusterIdReader, hasJoined } from '../observe/state.js';
 import type { Draft } from './draft.js';
 
 /** k0s's defaults for what cannot change once a cluster exists. */
@@ -21,6 +21,7 @@ const FIXED_FIELDS: Readonly<Record<string, readonly (string | null)[]>> = {
 /** A host that holds another CA than the cluster's belongs to another cluster. */
 export function identityProblems({ declaration, options }: Draft): Problem[] {
   const { targets, cluster, founder, skipped } = declaration;
+  const clusterId = clusterIdReader();
   const holders = targets.flatMap(({ host, facts, intent, state }) =>
     facts.caCertificate &&
     state !== 'resetting' &&
@@ -63,11 +64,13 @@ function commonest(holders: readonly (Pick<Target, 'host'> & { id: string })[]):
   return [...new Set(ids)].sort((a, b) => votes(b) - votes(a))[0];
 }
 
-export function roleProblems({ declaration, options }: Draft): Problem[] {
+export function roleProblems(draft: Draft): Problem[] {
+  const { declaration, options } = draft;
   return declaration.targets.flatMap(({ host, facts, intent, state }) => {
     const role = installedRole(facts);
-    if (!role || role === host.role || !['keep', 'rebuild'].includes(intent) || state === 'resetting')
-      return [];
+    const touched =
+      intent === 'keep' || intent === 'rebuild' || draft.differencesOf(host.name, 'api-server').length > 0;
+    if (!role || role === host.role || !touched || state === 'resetting') return [];
     if (
       options.confirmRoleChange?.some((name) => goesBy(host, name)) &&
       (intent === 'rebuild' || declaration.scope === 'all')

@@ -37,7 +37,7 @@ export type Action =
   | { kind: 'follow-autopilot' }
   | { kind: 'prepare-node'; restart: readonly string[] }
   | { kind: 'unprepare-node'; forget: boolean }
-  | { kind: 'mark-node' }
+  | { kind: 'mark-nodes'; hosts: readonly string[] }
   | { kind: 'await-node' }
   | { kind: 'checkpoint' }
   | { kind: 'await-transaction' }

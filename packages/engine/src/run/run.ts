@@ -13,7 +13,8 @@ import { drain, uncordon } from './steps/cordon.js';
 import { runHooks } from './steps/hooks.js';
 import { placeFiles, prepare, record, stage, start } from './steps/install.js';
 import { mustWait } from '../plan/deferral.js';
-import { awaitNode, markNode, prepareNode, unprepareNode } from './steps/node.js';
+import { markNodes } from './steps/marks.js';
+import { awaitNode, prepareNode, unprepareNode } from './steps/node.js';
 import { recover, setAside } from './steps/recover.js';
 import { closeRoll, roll } from './steps/roll.js';
 import { portProblems } from './steps/ports.js';
@@ -32,7 +33,7 @@ const EXECUTORS: Executors = {
   recover,
   'prepare-node': prepareNode,
   'unprepare-node': unprepareNode,
-  'mark-node': markNode,
+  'mark-nodes': markNodes,
   'await-node': awaitNode,
   'await-transaction': awaitTransaction,
   'check-ports': async (run, { action }) =>

@@ -1,15 +1,11 @@
-import { K0swayError } from '@k0sway/secrets';
-import { marksForm, ownedMarks } from '../../compare/node.js';
 import type { Target } from '../../declare/declaration.js';
 import { sysctlPath, unitsAmong } from '../../declare/node-paths.js';
 import { isFresh } from '../../declare/target.js';
-import { editNode, type NodePatch } from '../../kube/nodes.js';
-import { isReady, type KubeNode, taintKey } from '../../kube/objects.js';
-import { MARKS_ANNOTATION, PATHS } from '../../kube/paths.js';
+import { isReady, type KubeNode } from '../../kube/objects.js';
+import { PATHS } from '../../kube/paths.js';
 import { recordText } from '../../observe/record.js';
-import type { Step } from '../../plan/step.js';
 import type { Run, StepOf } from '../context.js';
-import { pollUntilClear } from '../poll.js';
+import { waitForNodes } from './marks.js';
 
 /** Only files that were not there before us are removed. */
 function retired({ facts: { record } }: Target, kept: readonly string[]): string[] {
@@ -68,50 +64,9 @@ export async function unprepareNode(run: Run, { host, action }: StepOf<'unprepar
   });
 }
 
-function waitForNode(
-  run: Run,
-  step: Step,
-  state: string,
-  reached: (name: string) => Promise<boolean>,
-): Promise<void> {
-  const { nodeName } = run.target(step.host);
-  return pollUntilClear(async () => ((await reached(nodeName)) ? undefined : `the node is not ${state}`), {
-    timeoutMs: run.session.cluster.options.wait.timeoutMs,
-    signal: run.signal,
-    failure: (reason) =>
-      new K0swayError('node-not-ready', `${reason}.`, { hint: 'The log of k0s on the host says why.' }),
-  });
-}
-
-export function awaitNode(run: Run, step: StepOf<'await-node'>): Promise<void> {
-  return waitForNode(run, step, 'Ready', async (name) =>
-    isReady(await run.api.get<KubeNode>(`${PATHS.nodes}/${name}`)),
+export function awaitNode(run: Run, { host }: StepOf<'await-node'>): Promise<void> {
+  const path = `${PATHS.nodes}/${run.target(host).nodeName}`;
+  return waitForNodes(run, async () =>
+    isReady(await run.api.get<KubeNode>(path)) ? undefined : 'the node is not Ready',
   );
-}
-
-/** Through the API, which may set labels that a kubelet may not. Only marks that we set are ever removed. */
-export function markNode(run: Run, step: StepOf<'mark-node'>): Promise<void> {
-  const { marks } = run.target(step.host).host;
-  const patchFor = (node: KubeNode): NodePatch => {
-    const owned = ownedMarks(node);
-    const dropped = (part: 'labels' | 'annotations'): Record<string, null> =>
-      Object.fromEntries(Object.keys(owned[part] ?? {}).map((key) => [key, null]));
-    const ours = new Set([...Object.keys(owned.taints ?? {}), ...marks.taints.map(taintKey)]);
-    const taints = [
-      ...(node.spec?.taints ?? []).filter((taint) => !ours.has(taintKey(taint))),
-      ...marks.taints,
-    ];
-    return {
-      metadata: {
-        labels: { ...dropped('labels'), ...marks.labels },
-        annotations: {
-          ...dropped('annotations'),
-          ...marks.annotations,
-          [MARKS_ANNOTATION]: JSON.stringify(marksForm(marks)),
-        },
-      },
-      spec: ours.size > 0 ? { taints } : {},
-    };
-  };
-  return waitForNode(run, step, 'registered', (name) => editNode(run.api, name, patchFor));
 }

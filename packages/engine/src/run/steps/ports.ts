@@ -11,6 +11,7 @@ import {
   KUBELET_PORT,
 } from '../../declare/k0s-config.js';
 import type { Problem } from '../../errors.js';
+import { groupBy } from '../../group-by.js';
 import { linesOf } from '../../host/sections.js';
 import { servedPorts } from '../../declare/firewall.js';
 import type { Session } from '../../session.js';
@@ -110,14 +111,4 @@ function neededRoutes(declaration: Declaration, newcomers: ReadonlySet<Target>):
     // With konnectivity, the API server reaches kubelets through the workers' own connections.
     ...(tunnelled ? [] : workers.flatMap((worker) => routes(sponsor, worker, [KUBELET_PORT]))),
   ];
-}
-
-function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    groups.set(keyOf(item), group);
-    group.push(item);
-  }
-  return groups;
 }

@@ -91,10 +91,12 @@ async function runVerb(api: Endpoint, args: Arguments): Promise<void> {
   }
   const patch: unknown =
     verb === 'patch' ? parse(args.value('patch') ?? readText(args.value('patch-file') ?? '')) : undefined;
-  await call(api, verb.toUpperCase(), path, patch);
-  print(
-    `${qualified(resource.kind.toLowerCase(), resource)}/${name} ${verb === 'patch' ? 'patched' : 'deleted'}`,
-  );
+  for (const each of args.words.slice(3)) {
+    await call(api, verb.toUpperCase(), path.replace(/[^/]+$/, each), patch);
+    print(
+      `${qualified(resource.kind.toLowerCase(), resource)}/${each} ${verb === 'patch' ? 'patched' : 'deleted'}`,
+    );
+  }
 }
 
 async function knownResources(api: Endpoint): Promise<Resource[]> {
