@@ -8,7 +8,7 @@ interface KubeObject {
 
 const NODES = '/api/v1/nodes';
 
-/** As much of Kubernetes as the engine asks for. It counts what it is asked. */
+/** As much of Kubernetes as the engine asks for. Each run of kubectl counts as one call. */
 export class SimulatedApi {
   calls = 0;
   readonly members: Record<string, string> = {};
@@ -47,10 +47,13 @@ export class SimulatedApi {
     const [verb, , subject = ''] = words.filter((word) => !word.startsWith('--request-timeout'));
     if (verb === 'get') return this.read(subject);
     this.calls++;
-    const node = verb === 'patch' ? this.#nodes.get(subject) : undefined;
-    if (node) Object.assign(node.metadata, (JSON.parse(input) as KubeObject).metadata);
-    else if (verb !== 'create' && verb !== 'delete')
+    if (verb === 'patch') {
+      const { metadata } = JSON.parse(input) as KubeObject;
+      for (const node of words.flatMap((word) => this.#nodes.get(word) ?? []))
+        Object.assign(node.metadata, metadata);
+    } else if (verb !== 'create' && verb !== 'delete') {
       throw new Error(`Not simulated: kubectl ${words.join(' ')}`);
+    }
     return '';
   }
 }
