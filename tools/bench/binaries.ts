@@ -1,6 +1,5 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import type { Sandbox } from '@k0sway/testing';
 import { execa } from 'execa';
@@ -16,27 +15,14 @@ export type Binaries = Record<Age, Binary>;
 
 const STAND_IN_VERSIONS = { old: 'v1.33.8+k0s.1', new: 'v1.34.3+k0s.0' };
 
-/** As in the stand-in's launcher.c: the script's offset and the version. */
-const TRAILER_BYTES = 96;
-
 export async function realBinary(path: string): Promise<Binary> {
   return { path, version: (await execa(path, ['version'])).stdout, sha256: await digestOf(path) };
 }
 
 export async function standIn(sandbox: Sandbox, age: Age, bytes?: number): Promise<Binary> {
   const version = STAND_IN_VERSIONS[age];
-  const path = await sandbox.standInBinary(version);
-  if (bytes) await pad(path, version, bytes);
+  const path = await sandbox.standInBinary(version, {}, bytes);
   return { path, version, sha256: await digestOf(path) };
-}
-
-/** Grows a stand-in with bytes that do not compress. Its script must stay last, so it is repeated. */
-async function pad(path: string, version: string, bytes: number): Promise<void> {
-  const binary = await readFile(path);
-  const script = binary.subarray(parseInt(binary.subarray(-TRAILER_BYTES).toString()), -TRAILER_BYTES);
-  const offset = bytes - script.length - TRAILER_BYTES;
-  const trailer = `${offset} ${version}`.padEnd(TRAILER_BYTES);
-  await writeFile(path, [binary, randomBytes(offset - binary.length), script, trailer]);
 }
 
 async function digestOf(path: string): Promise<string> {

@@ -14,7 +14,7 @@ export interface Operation {
   serving: boolean;
 }
 
-const FIRST_MINOR = 31;
+const FIRST_MINOR = 30;
 const LAST_MINOR = 34;
 
 const applying = {
@@ -28,9 +28,9 @@ async function useMinor(bed: Testbed, minor: number) {
   bed.use(version, await bed.sandbox.standInBinary(version));
 }
 
-function whole(bed: Testbed) {
+async function whole(bed: Testbed) {
   bed.spec.hosts.forEach((host: Json) => delete host.reset);
-  return bed.ok('apply');
+  if (!bed.converged) await bed.ok('apply');
 }
 
 /** Each runs on three controllers and two workers. */
@@ -43,6 +43,7 @@ export const OPERATIONS: Record<string, Operation> = {
       if (bed.spec.k0s.version.startsWith(`v1.${LAST_MINOR}.`)) {
         await bed.ok('reset', '--yes');
         await useMinor(bed, FIRST_MINOR);
+        bed.converged = false;
       }
       await whole(bed);
       await useMinor(bed, Number(bed.spec.k0s.version.split('.')[1]) + 1);

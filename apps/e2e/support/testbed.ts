@@ -32,6 +32,9 @@ export class Testbed {
   documents: Json[] = [];
   apiVersion = 'k0sway/v1';
   env: Record<string, string> = {};
+  previousVersion?: string;
+  /** Whether the hosts are known to be as the file says, which spares the fault matrix an apply. */
+  converged = false;
   #hosts: Json[] = [];
 
   async start({ age = 'new', ...layout }: Layout) {
@@ -96,6 +99,7 @@ export class Testbed {
   }
 
   use(version: string, path: string) {
+    this.previousVersion = this.spec.k0s.version;
     this.spec.k0s.version = version;
     for (const host of new Set([...this.#hosts, ...this.spec.hosts])) host.k0sBinaryPath = path;
   }

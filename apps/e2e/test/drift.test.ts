@@ -143,8 +143,8 @@ scenario('drift', { controllers: 1, workers: 1 }, (bed) => {
     expect(labels(found)).toEqual(expected);
     expect(found).toMatchObject({ exitCode: 3, inSync: false, recordInSync: false });
     expect(JSON.stringify(found)).not.toContain(btoa('changed-by-hand'));
+    // Whatever this left unrepaired would show among the next case's differences.
     expect((await bed.ok('apply')).changed).toBe(true);
-    await bed.ok('drift');
   });
 
   it('tells an edit of the file from a change on the host', async () => {

@@ -76,6 +76,8 @@ describe('firewalls', () => {
       it('stay open through a reboot, and are repaired when a rule is deleted', async () => {
         await Promise.all(bed.names.map((name) => bed.sandbox.reboot(name)));
         await bed.ok('wait');
+        // Test hosts do not load sysctls at boot.
+        await bed.everywhere('sysctl -p /etc/sysctl.d/90-k0sway.conf', ['worker-1', 'worker-2']);
         await bed.ok('drift');
 
         await bed.sh('worker-1', 'ufw delete allow 10250/tcp');

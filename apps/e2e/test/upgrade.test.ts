@@ -208,6 +208,28 @@ scenario('upgrading a single controller', { controllers: 1, workers: 0, age: 'ol
     expect((await bed.get(`${CONFIG_MAPS}/kept`)).metadata.uid).toBe(metadata.uid);
   });
 
+  it.runIf(REAL)(
+    'puts k0s.yaml back when the controller does not come back healthy with the new one',
+    async () => {
+      const before = await bed.sh('controller-1', 'cat /etc/k0s/k0s.yaml');
+      const breakApi = async (spec: Json) => {
+        Object.assign(spec.k0s, { version: VERSIONS.old }).config.spec.api = {
+          extraArgs: { 'no-such-flag': 'true' },
+        };
+        spec.hosts[0].k0sBinaryPath = await bed.binary('old');
+        spec.options.startTimeout = '15s';
+      };
+
+      const { error } = await bed.withEdit(breakApi, () => bed.run('apply'));
+
+      expect(error).toMatchObject({
+        code: 'rolled-back',
+        message: expect.stringMatching(/after 15 s[^]*no-such-flag/),
+      });
+      expect(await bed.sh('controller-1', 'cat /etc/k0s/k0s.yaml')).toBe(before);
+    },
+  );
+
   it('upgrades one that is stopped', async () => {
     await bed.sh('controller-1', 'systemctl stop k0scontroller');
     expect(outcomes(await bed.ok('upgrade'))).toEqual({ 'controller-1': 'upgraded' });

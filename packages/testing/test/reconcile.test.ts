@@ -73,7 +73,7 @@ describe('the manifest deployer', () => {
     await deploy({ 'a.yaml': configMap('a', {}) });
     await deploy({ 'b.yaml': { ...configMap('b'), metadata: { name: 'b' } }, 'c.yaml': configMap('c', {}) });
     expect(maps()).toEqual({ a: {}, c: {} });
-    expect(stderr).toHaveBeenCalledWith(expect.stringContaining('Failed to apply stack app'));
+    expect(stderr).toHaveBeenCalledWith(expect.stringContaining('component=applier-app '));
   });
 });
 

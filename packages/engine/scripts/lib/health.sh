@@ -60,7 +60,7 @@ await_health() {
     fi
     tick
     if [ "$now" -ge "$deadline" ]; then problem="after $TIMEOUT s $problem" && return 1; fi
-    sleep 0.2
+    sleep 0.1
   done
   problem='the k0s process exited'
   return 1

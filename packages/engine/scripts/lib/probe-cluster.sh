@@ -5,7 +5,7 @@
 ask() {
   section "api $1"
   case $1 in
-    /*) kubectl --request-timeout=30s get --raw "$1" ;;
+    /*) api_get "$1" 30 ;;
     members) timeout 20 "$BINARY" etcd member-list --data-dir "$DATA_DIR" ;;
     objects) printf %s "$OBJECTS" | kubectl --request-timeout=30s get -f - --ignore-not-found -o json ;;
     *) kubectl --request-timeout=30s get "$1" -A -l k0s.k0sproject.io/stack -o json ;;

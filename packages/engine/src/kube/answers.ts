@@ -3,7 +3,8 @@ import { linesOf, type Sections } from '../host/sections.js';
 import type { KubeObject } from './objects.js';
 
 const PREFIX = 'api ';
-const ABSENT = /\(NotFound\)|doesn't have a resource type|no matches for kind|resource mapping not found/;
+const ABSENT =
+  /\(NotFound\)|returned error: 404|doesn't have a resource type|no matches for kind|resource mapping not found/;
 
 /** What the API said to each query of a probe. A failed read is an error, never an empty list. */
 export class Answers {
@@ -20,7 +21,7 @@ export class Answers {
     try {
       return JSON.parse(json ?? '') as T;
     } catch {
-      const cause = linesOf(text).filter((line) => /^(error|unable|the connection)/i.test(line));
+      const cause = linesOf(text).filter((line) => /^(error|curl|unable|the connection)/i.test(line));
       throw new K0swayError('api-failed', `${this.host}: could not read ${query}: ${cause.join(' ')}`, {
         host: this.host,
         hint: 'Check the controllers with `k0sway status`, and try again.',

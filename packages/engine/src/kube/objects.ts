@@ -77,7 +77,7 @@ export function taintKey({ key, effect }: Taint): string {
 }
 
 export function conditionOf(
-  object: { status?: { conditions?: Condition[] } },
+  object: Partial<KubeObject> & { status?: { conditions?: Condition[] } },
   type: string,
 ): Condition | undefined {
   return object.status?.conditions?.find((condition) => condition.type === type);

@@ -109,7 +109,7 @@ function parseFile(path: string, line: string | undefined): [string, FileFacts][
 
 function parseStacks(sections: Sections): HostFacts['stacks'] {
   const names = linesOf(sections.get('stack-names')).filter((name) => name !== '*/');
-  const stacks = new Map(names.map((name) => [name.slice(0, -1), {} as Record<string, string>]));
+  const stacks = new Map<string, Record<string, string>>(names.map((name) => [name.slice(0, -1), {}]));
   for (const line of linesOf(sections.get('stack-files'))) {
     const [, digest, stack = '', file] = /^([0-9a-f]{64}) [ *]([^/]+)\/(.+)$/.exec(line) ?? [];
     const files = stacks.get(stack);

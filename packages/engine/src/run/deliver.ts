@@ -96,7 +96,7 @@ export async function deliver(run: Run, target: Target, file: WantedFile, place:
 async function readerOf(
   run: Run,
   { origin, name, sha256 = '' }: Artifact,
-): Promise<{ size: number; open(start: number): Readable }> {
+): Promise<{ size: number; open: (start: number) => Readable }> {
   if (origin.from === 'data') {
     const bytes = Buffer.from(reveal(origin.data));
     return { size: bytes.length, open: (start) => Readable.from([bytes.subarray(start)]) };

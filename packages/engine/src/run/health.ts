@@ -50,7 +50,7 @@ export function unhealthy(
 function tellingLines(log: string | undefined): string[] {
   const lines = linesOf(log);
   const errors = lines.filter((line) =>
-    /^Error|level=(error|fatal)|\\"level\\":\\"(fatal|panic)|Failed with result/.test(line),
+    /(^|msg=")Error|level=(error|fatal)|\\"level\\":\\"(fatal|panic)|Failed with result/.test(line),
   );
   return (errors.length > 0 ? errors : lines).slice(-LOG_LINES);
 }

@@ -3,7 +3,7 @@ import { isController } from '@k0sway/config';
 import { isK0swayError, K0swayError } from '@k0sway/secrets';
 import type { Target } from '../declare/declaration.js';
 import { describeObject, identityOf, objectFinder } from '../kube/identity.js';
-import { conditionOf, type KubeNode } from '../kube/objects.js';
+import { conditionOf } from '../kube/objects.js';
 import type { Step } from '../plan/step.js';
 import { gatewayOf, type Run } from './context.js';
 import { passGuards } from './guards.js';
@@ -81,9 +81,7 @@ async function awaitConditions(run: Run, step: Step): Promise<void> {
       conditions.map((gate) => JSON.stringify(identityOf(gate))).join('\n'),
     );
     const find = objectFinder(answers.listedObjects());
-    const unmet = conditions.find(
-      (gate) => conditionOf((find(gate) as KubeNode | undefined) ?? {}, gate.condition)?.status !== 'True',
-    );
+    const unmet = conditions.find((gate) => conditionOf(find(gate) ?? {}, gate.condition)?.status !== 'True');
     return unmet && `${describeObject(unmet)} is not ${unmet.condition}`;
   };
   await pollUntilClear(obstacle, {

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type Undici from 'undici';
 import type { Dispatcher } from 'undici';
 import { K0swayError, messageOf } from '../error.js';
 import { homeOf, readIfPresent } from '../files.js';
@@ -36,7 +37,7 @@ export async function callVault(
     'x-vault-namespace': settings.namespace ?? env.VAULT_NAMESPACE,
     'x-vault-request': 'true',
   };
-  const { request } = await import('undici');
+  const { request } = await undici();
   let dispatcher: Dispatcher | undefined;
   try {
     dispatcher = await dispatcherFor(env);
@@ -77,7 +78,7 @@ async function tokenOf(env: NodeJS.ProcessEnv): Promise<string> {
 }
 
 async function dispatcherFor(env: NodeJS.ProcessEnv): Promise<Dispatcher> {
-  const { EnvHttpProxyAgent } = await import('undici');
+  const { EnvHttpProxyAgent } = await undici();
   const tls = { ca: env.VAULT_CACERT ? await readFile(env.VAULT_CACERT) : undefined };
   // Empty strings keep undici from falling back on process.env.
   return new EnvHttpProxyAgent({
@@ -90,4 +91,9 @@ async function dispatcherFor(env: NodeJS.ProcessEnv): Promise<Dispatcher> {
     bodyTimeout: TIMEOUT_MS,
     maxResponseSize: LARGEST_ANSWER_BYTES,
   });
+}
+
+/** Loaded on first use. In a bundle, a CommonJS module has only its default export. */
+async function undici(): Promise<typeof Undici> {
+  return (await import('undici')).default;
 }
