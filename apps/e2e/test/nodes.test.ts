@@ -82,7 +82,7 @@ scenario('pools', { controllers: 1, workers: 2, age: 'old' }, (bed) => {
         return bed.ok('apply', '--debug');
       },
     );
-    expect(stderr.match(/ kubectl: exit/g)).toHaveLength(2);
+    expect(stderr.match(/ kubectl: exit/g)).toHaveLength(1);
     expect([(await node()).metadata.labels.tier, (await node('worker-2')).metadata.labels.tier]).toEqual([
       'batch',
       'batch',

@@ -122,7 +122,7 @@ export class World {
       signal: new AbortController().signal,
       redactor: new Redactor(),
       store: { read: () => Promise.resolve(undefined) },
-      cache: { text: checksums },
+      cache: { text: checksums, holds: () => false },
     } as unknown as Session;
     const keys = Object.keys(this.file.hosts);
     const all = cluster.hosts.map((host, index) => ({ host, facts: this.factsOf(keys[index]!) }));

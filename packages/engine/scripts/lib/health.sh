@@ -4,7 +4,7 @@
 . ./lib/service.sh
 . ./lib/kubectl.sh
 
-as_node() { kubectl_as "$DATA_DIR/kubelet.conf" --request-timeout=5s get --raw "$1" 2>/dev/null; }
+as_node() { read_api "$DATA_DIR/kubelet.conf" "$1" 5 2>/dev/null; }
 
 # Sets `renewed`. A node's status outlives its kubelet, but only a live kubelet renews the lease.
 read_lease() {

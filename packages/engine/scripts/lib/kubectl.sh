@@ -11,17 +11,21 @@ kubectl_as() {
 
 kubectl() { kubectl_as "$DATA_DIR/pki/admin.conf" "$@"; }
 
-# api_get PATH SECONDS. curl starts much faster than k0s, which tells in probes and waits. Unless the server
-# answered, or plainly did not, kubectl has the last word.
-api_get() {
-  if has curl; then
-    while read -r key server; do [ "$key" != server: ] || break; done <"$DATA_DIR/pki/admin.conf"
-    curl -q -fsS -g --noproxy '*' -m "$2" --cacert "$DATA_DIR/pki/ca.crt" \
-      --cert "$DATA_DIR/pki/admin.crt" --key "$DATA_DIR/pki/admin.key" "${server:-}$1"
+# read_api KUBECONFIG PATH SECONDS [CERTIFICATE KEY]. curl starts much faster than k0s, which tells in probes and
+# waits. Unless the server answered, or plainly did not, kubectl has the last word.
+read_api() {
+  server='' certificate=${4:-} private_key=${5:-}
+  while read -r field entry; do
+    case $field in server:) server=$entry ;; client-certificate:) certificate=$entry ;; client-key:) private_key=$entry ;; esac
+  done <"$1"
+  if [ -f "$certificate" ] && has curl; then
+    curl -q -fsS -g --noproxy '*' -m "$3" --cacert "$DATA_DIR/pki/ca.crt" --cert "$certificate" --key "$private_key" "$server$2"
     case $? in 0) return 0 ;; 7 | 22 | 28) return 1 ;; esac
   fi
-  kubectl --request-timeout="$2s" get --raw "$1"
+  kubectl_as "$1" --request-timeout="$3s" get --raw "$2"
 }
+
+api_get() { read_api "$DATA_DIR/pki/admin.conf" "$1" "$2" "$DATA_DIR/pki/admin.crt" "$DATA_DIR/pki/admin.key"; }
 
 api_ready() { api_get /readyz 5 >/dev/null 2>&1; }
 

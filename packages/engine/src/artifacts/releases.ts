@@ -53,7 +53,11 @@ export async function releaseDigest(
   );
 }
 
-export function downloadOrigin({ cluster }: Session, { binary }: Host, build: Build): Origin {
+export function downloadOrigin(
+  { cluster }: Session,
+  { binary }: Host,
+  build: Build,
+): Extract<Origin, { url: string }> {
   const { mirror, downloadToken: token } = cluster.k0s;
   const url = binary.from === 'host' && binary.url ? expandUrlTokens(binary.url, build) : undefined;
   return {

@@ -81,7 +81,11 @@ export async function resolveBinary(
 
   const build = { version, arch };
   const digest = pinned ?? recorded ?? asFound ?? (await releaseDigest(session, build, 'binary'));
-  const origin = downloadOrigin(session, host, build);
+  // With the file in our cache, as after `cache pull`, the host needs no internet.
+  const origin = {
+    ...downloadOrigin(session, host, build),
+    ...(session.cache.holds(digest) && { from: 'cache' as const }),
+  };
   return {
     version,
     sha256: digest,

@@ -3,8 +3,9 @@ import { linesOf, type Sections } from '../host/sections.js';
 import type { KubeObject } from './objects.js';
 
 const PREFIX = 'api ';
-const ABSENT =
-  /\(NotFound\)|returned error: 404|doesn't have a resource type|no matches for kind|resource mapping not found/;
+/** In kubectl's words, and in curl's. */
+export const NOT_FOUND = /\(NotFound\)|returned error: 404/;
+const UNKNOWN_KIND = /doesn't have a resource type|no matches for kind|resource mapping not found/;
 
 /** What the API said to each query of a probe. A failed read is an error, never an empty list. */
 export class Answers {
@@ -17,7 +18,8 @@ export class Answers {
     const text = this.sections.get(PREFIX + query) ?? '';
     // Warnings may stand before and after the JSON.
     const json = /^\{[^]*\}$/m.exec(text)?.[0];
-    if (json === undefined && (ABSENT.test(text) || text.trim() === '')) return undefined;
+    if (json === undefined && (NOT_FOUND.test(text) || UNKNOWN_KIND.test(text) || text.trim() === ''))
+      return undefined;
     try {
       return JSON.parse(json ?? '') as T;
     } catch {

@@ -4,7 +4,7 @@ import { isK0swayError, K0swayError, type MaybeSensitive, Sensitive } from '@k0s
 import type { Output, RunOptions } from '../host/shell.js';
 import type { Variables } from '../host/variables.js';
 import type { Session } from '../session.js';
-import { Answers } from './answers.js';
+import { Answers, NOT_FOUND } from './answers.js';
 import { kindQuery, type Named } from './identity.js';
 
 /** A host whose k0s can talk to the API. */
@@ -22,7 +22,7 @@ interface CallOptions extends RunOptions {
 
 const PATIENCE_MS = 60_000;
 const PASSING =
-  /connection refused|was refused|connection reset|EOF|timeout|deadline exceeded|ServiceUnavailable|etcdserver|not ready|shutting down|Unauthorized/i;
+  /curl: \((7|28)\)|returned error: (401|429|5\d\d)|connection refused|was refused|connection reset|EOF|timeout|deadline exceeded|ServiceUnavailable|etcdserver|not ready|shutting down|Unauthorized/i;
 
 export function gatewayVariables({ paths }: Gateway): Variables {
   return { BINARY: paths.binary, DATA_DIR: paths.dataDir };
@@ -55,7 +55,7 @@ export class KubeApi {
   }
 
   async get<T>(path: string): Promise<T | undefined> {
-    const text = await this.kubectl(['get', '--raw', path], { tolerate: /\(NotFound\)/ });
+    const text = (await this.#onAny('get', { API_PATH: path }, { tolerate: NOT_FOUND })).output.stdout;
     return text === '' ? undefined : (JSON.parse(text) as T);
   }
 
@@ -68,7 +68,7 @@ export class KubeApi {
   }
 
   async delete(path: string): Promise<void> {
-    await this.kubectl(['delete', '--raw', path], { tolerate: /\(NotFound\)/ });
+    await this.kubectl(['delete', '--raw', path], { tolerate: NOT_FOUND });
   }
 
   async patch(

@@ -7,11 +7,11 @@ import { itemsOf, planBackup } from './changes.js';
 import type { After, Draft } from './draft.js';
 import { planNodePreparation } from './node.js';
 
-export function planBringing(draft: Draft, target: Target): string {
+export function planBringing(draft: Draft, target: Target, after?: After): string {
   const { host, facts, binary } = target;
   const brings = binary.sha256 !== facts.binary?.sha256;
   const title = `${brings ? 'Bring and verify' : 'Check'} k0s ${binary.version ?? binary.artifact?.name}`;
-  return draft.add(host.name, { kind: 'stage', binary: brings, files: [] }, title, { group: 'hosts' });
+  return draft.add(host.name, { kind: 'stage', binary: brings, files: [] }, title, { after, group: 'hosts' });
 }
 
 export interface Installs {
@@ -34,10 +34,14 @@ export function planInstalls(draft: Draft, after: After): Installs {
   if (fresh.length === 0) return { starts: [] };
 
   const ordered = [...(founder ? [founder] : []), ...controllers, ...workers];
-  const [vetted] = ordered.map((target) => planBringing(draft, target));
+  // The founder has the network to itself for its download, and the others fetch theirs while it starts.
+  const vetted = founder && planBringing(draft, founder);
+  for (const target of [...controllers, ...workers]) {
+    planBringing(draft, target, [target.binary.artifact?.origin.from === 'host' ? vetted : undefined]);
+  }
   // A firewall that we manage has to be open before its ports are tried.
   const early = ordered.filter(({ firewall }) => firewall);
-  for (const target of early) planFiles(draft, target, [founder && vetted]);
+  for (const target of early) planFiles(draft, target, [vetted]);
   const opened = draft.steps.filter(({ action }) => action.kind === 'prepare-node').map(({ id }) => id);
   const ports =
     cluster.hosts.length > 1 && futureControllers(draft.declaration).length > 0
@@ -49,8 +53,8 @@ export function planInstalls(draft: Draft, after: After): Installs {
         )
       : undefined;
   for (const target of ordered) {
-    if (!target.firewall) planFiles(draft, target, [ports, founder && vetted]);
-    planPreparation(draft, target, [ports, founder && vetted]);
+    if (!target.firewall) planFiles(draft, target, [ports, vetted]);
+    planPreparation(draft, target, [ports, vetted]);
   }
 
   if (founder && draft.options.restoring)

@@ -52,8 +52,7 @@ export async function deliver(run: Run, target: Target, file: WantedFile, place:
       throw digestMismatch(artifact.name, artifact.sha256 ?? '', output.stdout, target.host.name);
     if (output.exitCode !== 0) throw shell.failure(output);
   };
-  // With the file in our cache, as after `cache pull`, the host needs no internet.
-  if (origin.from === 'host' && !run.session.cache.holds(artifact.sha256))
+  if (origin.from === 'host')
     return settle(await receive({ SOURCE: 'url', EXPORTS: exportsOf(target), ...urlVariables(origin) }));
 
   const { size, open } = await readerOf(run, artifact);

@@ -7,7 +7,7 @@ import { isReady } from '../kube/objects.js';
 import type { Run } from './context.js';
 
 /** A controller starts its other components after its API server, and one of those may yet end it. */
-const SETTLE_SECONDS = { controller: 1.5, worker: 0.5 };
+const SETTLE_SECONDS = { controller: 1, worker: 0.5 };
 const LOG_LINES = 8;
 
 /** What the host is to see of itself before a start counts. A node must be Ready only if it was before. */
