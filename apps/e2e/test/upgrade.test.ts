@@ -99,6 +99,7 @@ scenario('upgrading three controllers and two workers', { controllers: 3, worker
     });
     expect((await node('worker-1')).spec.unschedulable).toBeUndefined();
     await bed.delete(`${budgets}/guard`);
+    bed.spec.options.drain = { gracePeriod: '1s' };
   });
 
   it('finishes the workers, and leaves the operator’s cordon', async () => {

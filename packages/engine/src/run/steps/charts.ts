@@ -127,6 +127,10 @@ export async function removeChart(run: Run, { action: { chart } }: StepOf<'remov
     const live = liveChart(await liveCharts(run), chart);
     if (live && !live.metadata.deletionTimestamp)
       await run.api.delete(`${PATHS.charts}/${CHART_PREFIX}${chart}`);
+    // k0s tries for ever to uninstall a release that it never managed to install.
+    if (live?.metadata.deletionTimestamp && live.status?.error && !live.status.releaseName) {
+      await run.api.patch({ ...CHART_KIND, name: CHART_PREFIX + chart }, { metadata: { finalizers: null } });
+    }
     return live && `${chart} is not uninstalled. ${live.status?.error ?? ''}`;
   };
   await pollUntilClear(obstacle, {
