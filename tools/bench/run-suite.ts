@@ -82,6 +82,6 @@ async function run(lab: Lab, work: Work, tool: 'k0sctl' | 'k0sway', settings: Se
   });
   const commands = isK0sctl
     ? (await readFile(join(dir, K0SCTL_LOG), 'utf8')).match(/executing command/g)
-    : output.match(/: exit \d+ after \d+ ms$/gm);
+    : output.match(/ [a-z-]+: exit \d+ after \d+ ms$/gm);
   return { ...sample, commands: commands?.length, bytesSent: uplink.sent, bytesReceived: uplink.received };
 }

@@ -20,7 +20,9 @@ export async function stepsOf(bed: Testbed, operation: Operation): Promise<Step[
   await call(bed, operation, { confirm }).catch((error) =>
     error.code === 'declined' ? undefined : Promise.reject(error),
   );
-  return steps.filter(({ action }) => action.kind !== 'checkpoint');
+  // A roll ends with the same note on every host, and one stands for them all.
+  const closing = steps.filter(({ action }) => action.kind === 'close-roll').slice(1);
+  return steps.filter((step) => step.action.kind !== 'checkpoint' && !closing.includes(step));
 }
 
 /** Runs the operation with a fault in one step. Resolves to whether the fault struck. */

@@ -218,7 +218,13 @@ export class Testbed {
 }
 
 /** A story on one set of hosts. Its tests run in order, each on what the one before left. */
-export function scenario(name: string, layout: Layout, tests: (bed: Testbed) => void, runs = true) {
+export function scenario(
+  name: string,
+  layout: Layout,
+  tests: (bed: Testbed) => void,
+  runs = true,
+  independent = false,
+) {
   describe.skipIf(noContainers || !runs)(name, () => {
     const bed = new Testbed();
     beforeAll(async () => void (await bed.start(layout)));
@@ -226,7 +232,7 @@ export function scenario(name: string, layout: Layout, tests: (bed: Testbed) => 
     let broken = false;
     beforeEach(({ skip, onTestFailed }) => {
       skip(broken, 'an earlier part of the story failed');
-      onTestFailed(() => void (broken = true));
+      onTestFailed(() => void (broken = !independent));
     });
     tests(bed);
   });

@@ -94,6 +94,9 @@ scenario(
                 next,
               ).catch(async (error) => {
                 failures.push(`${error.message} ${JSON.stringify(error.actual) ?? ''}`);
+                // The whole matrix takes long enough for this to be worth seeing early.
+                console.error(failures.at(-1));
+                cluster.converged = false;
                 await Promise.all(cluster.names.map((host) => bed.sandbox.rebuild(host)));
               });
             }
@@ -106,4 +109,5 @@ scenario(
     );
   },
   !REAL,
+  true,
 );

@@ -6,6 +6,12 @@ scrub() { [ -z "$PLACEHOLDER" ] || write_file "$TOKEN" "$PLACEHOLDER"; }
 
 find_process
 if [ -z "$pid" ]; then
+  # A controller that joins and then cannot write takes the quorum down with it.
+  if [ -n "$JOIN_TOKEN" ] && [ "$SERVICE" = k0scontroller ]; then
+    make_parent "$DATA_DIR/pki" || exit 1
+    free=$(df -Pk "$DATA_DIR" | { read -r _ && read -r _ _ _ kibibytes _ && echo "$kibibytes"; })
+    [ "${free:-400000}" -ge 400000 ] || fail "only $free KiB are free in $DATA_DIR"
+  fi
   [ -z "$JOIN_TOKEN" ] || write_file "$TOKEN" "$JOIN_TOKEN" || exit 1
   note_lease
   if [ -n "$KUBELET_CONFIG" ]; then

@@ -34,4 +34,7 @@ probe_machine() {
   done
 }
 
-probe_ports() { section listening && grep -hs ' 0A ' /proc/net/tcp /proc/net/tcp6; }
+probe_ports() {
+  [ ! -e /run/k0sway-listen.lock ] || timeout 5 flock /run/k0sway-listen.lock true
+  section listening && grep -hs ' 0A ' /proc/net/tcp /proc/net/tcp6
+}

@@ -75,5 +75,7 @@ export function planRevival(draft: Draft): void {
     }
   }
   draft.continues = true;
-  draft.notices.push('No API server answers. The rest is planned once one does.');
+  draft.notices.push(
+    'No API server answers. The rest is planned once one does. If the quorum is lost for good, see `k0sway recover`.',
+  );
 }

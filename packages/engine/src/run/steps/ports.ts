@@ -14,6 +14,7 @@ import type { Problem } from '../../errors.js';
 import { groupBy } from '../../group-by.js';
 import { linesOf } from '../../host/sections.js';
 import { servedPorts } from '../../declare/firewall.js';
+import { hasJoined } from '../../observe/state.js';
 import type { Session } from '../../session.js';
 
 const LISTEN_SECONDS = 120;
@@ -50,7 +51,10 @@ export async function portProblems(
     { concurrency: HOSTS_AT_ONCE },
   );
   try {
-    const testable = routes.filter(({ to, port }) => open.get(to)?.includes(String(port)) ?? true);
+    // A k0s that is still joining holds some of its ports and not others.
+    const testable = routes.filter(
+      ({ to, port }) => open.get(to)?.includes(String(port)) ?? hasJoined(to.facts),
+    );
     const tried = await pMap(
       groupBy(testable, ({ from }) => from),
       ([from, outgoing]) => closedRoutes(session, from, outgoing),
