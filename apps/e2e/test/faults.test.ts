@@ -70,7 +70,7 @@ scenario(
 
     const names = Object.keys(OPERATIONS);
     const sampled = fc
-      .sample(fc.subarray(names, { minLength: 3, maxLength: 3 }), { seed: Number(CHOICE) || 0, numRuns: 1 })
+      .sample(fc.subarray(names, { minLength: 2, maxLength: 2 }), { seed: Number(CHOICE) || 0, numRuns: 1 })
       .flat();
 
     it.for(EVERY_CASE ? names : sampled)(

@@ -19,7 +19,10 @@ const FIREWALLS = {
     enable: `printf '${IPTABLES}' >/etc/iptables.rules && printf '${IPTABLES_UNIT}' >/etc/systemd/system/iptables.service && systemctl -q enable --now iptables`,
     list: 'iptables -S INPUT | grep -v KUBE',
   },
-  ufw: { enable: 'ufw allow 22/tcp && ufw logging off && ufw --force enable', list: 'ufw show added' },
+  ufw: {
+    enable: 'ufw allow 22/tcp && ufw logging off && ufw --force enable && systemctl -q enable ufw',
+    list: 'ufw show added',
+  },
   firewalld: {
     enable: 'systemctl -q enable --now firewalld',
     list: 'firewall-cmd --list-all-zones; firewall-cmd --permanent --list-all-zones',

@@ -179,7 +179,7 @@ describe.skipIf(problem).each(['systemd', 'openrc'] as const)('hosts with %s', (
       await sh(
         sandbox,
         first,
-        `p=/proc/$(${pid}); $p/exe version; tr '\\0' ' ' <$p/cmdline; ls /var/lib/k0s/db`,
+        `p=/proc/$(${pid}); $p/exe version; tr '\\0' ' ' <$p/cmdline; cd /var/lib/k0s/db; ls state.db`,
       ),
     ).toBe('v1.33.4+k0s.0\n/usr/local/bin/k0s controller --single=true state.db');
     await expect(sh(sandbox, first, 'k0s reset')).rejects.toThrow('seems to be running');

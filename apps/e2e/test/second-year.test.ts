@@ -209,7 +209,7 @@ scenario('years with three controllers and two workers', { controllers: 3, worke
         steps: expect.arrayContaining(['Make it the one member of the cluster']),
       }),
     );
-    expect(entries).toContainEqual(expect.objectContaining({ subject: 'worker-2', outcome: 'failed' }));
+    expect(entries).toContainEqual(expect.objectContaining({ subject: 'worker-1', outcome: 'failed' }));
   });
 
   it.runIf(REAL)('shows etcd’s alarms', async () => {

@@ -77,8 +77,8 @@ export async function converge(
       requireSuccess(round, session.signal, report());
       for (const { step } of round)
         if (step.host && ['start', 'change'].includes(step.action.kind)) justStarted.add(step.host);
-      const handedOver = options.detach && round.some(({ step }) => step.action.kind === 'start-autopilot');
-      if (options.recoverFrom ?? handedOver) break;
+      const took = (kind: string): boolean => round.some(({ step }) => step.action.kind === kind);
+      if (took('recover') || (options.detach && took('start-autopilot'))) break;
       planned = await replan();
     }
   } catch (error) {

@@ -21,7 +21,7 @@ import {
   stackProblems,
 } from './refusals.js';
 import { planRemovals, planStaleMembers, planTeardown } from './removals.js';
-import { planRevival, planSettling } from './revival.js';
+import { planRevival, planSettling, planUnfinished } from './revival.js';
 import type { Plan } from './step.js';
 import { Upkeep } from './upkeep.js';
 import { versionProblems } from './versions.js';
@@ -41,7 +41,7 @@ export function planCluster(
     declaration.skipped.length === declaration.departed.length;
   refuse(identityProblems(draft));
   if (options.recoverFrom) {
-    planRecovery(draft, options.recoverFrom);
+    if (!planUnfinished(draft)) planRecovery(draft, options.recoverFrom);
   } else if (isUnderWay(live?.autopilot) && !everyHostGoes) {
     planFollowing(draft);
     draft.continues = true;

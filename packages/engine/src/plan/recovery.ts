@@ -42,7 +42,7 @@ export function planRecovery(draft: Draft, from: string): void {
     throw refusal(
       'quorum-alive',
       `The cluster still has its quorum: ${answering.host.name} answers.`,
-      'Remove dead controllers with `k0sway reset --host NAME --skip-unreachable`.',
+      'Run `k0sway apply`, or remove dead controllers with `k0sway reset --host NAME --skip-unreachable`.',
     );
   }
   if (!survivor)

@@ -6,17 +6,26 @@ import { changeOf, planChange, planStaging, soleUndo } from './changes.js';
 import type { Draft } from './draft.js';
 import { outdatedControllers, planFencing } from './recovery.js';
 
+/** Awaits the transactions that have not ended. Returns whether there are any. */
+export function planUnfinished(draft: Draft): boolean {
+  const busy = draft.declaration.targets.filter(({ facts }) => facts.transaction);
+  for (const { host } of busy) {
+    const differences = draft.differencesOf(host.name, 'transaction');
+    draft.add(host.name, { kind: 'await-transaction' }, 'Finish the change that an earlier run began', {
+      differences,
+    });
+  }
+  draft.continues ||= busy.length > 0;
+  return busy.length > 0;
+}
+
 /** What an earlier run left in motion comes to rest before anything is decided. Returns whether there is any. */
 export function planSettling(draft: Draft): boolean {
   const { targets, live, founder } = draft.declaration;
+  planUnfinished(draft);
   planFencing(draft, outdatedControllers(draft.declaration));
   for (const { host, facts } of targets) {
-    if (facts.transaction) {
-      const differences = draft.differencesOf(host.name, 'transaction');
-      draft.add(host.name, { kind: 'await-transaction' }, 'Finish the change that an earlier run began', {
-        differences,
-      });
-    } else if (
+    if (
       isController(host.role) &&
       !host.reset &&
       facts.process &&

@@ -1,5 +1,4 @@
-import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { createReadStream, statSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { isK0swayError, type MaybeSensitive, reveal, Sensitive } from '@k0sway/secrets';
 import pRetry from 'p-retry';
@@ -104,8 +103,9 @@ async function readerOf(
     origin.from === 'path'
       ? origin.path
       : await run.session.cache.fetch(name, origin.url, sha256, origin.token);
+  // Without a wait here, hosts take their turns in the plan's order, and the founder is served first.
   return {
-    size: (await stat(path)).size,
+    size: statSync(path).size,
     open: (start) => createReadStream(path, { start, highWaterMark: 1 << 20 }),
   };
 }
