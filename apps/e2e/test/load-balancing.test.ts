@@ -34,3 +34,52 @@ scenario(
   },
   REAL,
 );
+
+/** Envoy cannot be had offline, so an image that forwards the same port to one controller stands in for it. */
+function forwarderImage(controller: string) {
+  const forward = `exec /busybox nc -ll -p 7443 -e /busybox nc ${controller} 6443`;
+  const config = {
+    architecture: 'amd64',
+    os: 'linux',
+    config: { Entrypoint: ['/busybox', 'sh', '-c', forward], User: '101' },
+    rootfs: { type: 'layers', diff_ids: ['sha256:DIGEST'] },
+  };
+  const manifest = [
+    { Config: 'config.json', RepoTags: ['sandbox.local/forwarder:1'], Layers: ['layer.tar'] },
+  ];
+  return `cd $(mktemp -d) && tar -C /usr/bin -cf layer.tar busybox && echo '${JSON.stringify(manifest)}' >manifest.json &&
+    echo '${JSON.stringify(config)}' | sed "s/DIGEST/$(sha256sum <layer.tar | cut -c-64)/" >config.json && tar -c * | base64`;
+}
+
+scenario(
+  'node-local load balancing',
+  { controllers: 1, workers: 1 },
+  (bed) => {
+    it('runs its proxy from an image bundle, and the worker is healthy through it after a restart', async () => {
+      const archive = await bed.sh('worker-1', forwarderImage(bed.sandbox.host('controller-1').address));
+      bed.spec.k0s.imageBundles = [
+        { path: await bed.write('forwarder.tar', Buffer.from(archive, 'base64')) },
+      ];
+      const envoyProxy = {
+        image: { image: 'sandbox.local/forwarder', version: '1' },
+        imagePullPolicy: 'Never',
+      };
+      bed.spec.k0s.config.spec.network.nodeLocalLoadBalancing = {
+        enabled: true,
+        type: 'EnvoyProxy',
+        envoyProxy,
+      };
+      Object.assign(bed.spec.options, { wait: { timeout: '50s' }, startTimeout: '40s' });
+
+      await bed.ok('apply');
+      await bed.ok('restart', '--host', 'worker-1');
+
+      expect(
+        await bed.sh('worker-1', 'pgrep -a kubelet; grep server: /run/k0s/nllb/kubeconfig.yaml'),
+      ).toMatch(/nllb\/kubeconfig[^]*:7443/);
+      expect((await bed.ok('wait')).ready).toBe(true);
+      await bed.ok('drift');
+    });
+  },
+  REAL,
+);
