@@ -26,6 +26,8 @@ export function log(level: 'info' | 'warning' | 'error', message: string): void 
 }
 
 export function messageOf(error: unknown): string {
+  // A request that ran out of time, in Go's words.
+  if (error instanceof Error && error.name === 'AbortError') return 'context deadline exceeded';
   return error instanceof Error ? error.message : String(error);
 }
 
