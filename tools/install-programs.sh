@@ -15,7 +15,7 @@ for pair; do
 done
 [ -n "$packages" ] || exit 0
 
-install="apt-get update -qq && apt-get install -y -qq --no-install-recommends$packages"
+install="apt-get update -qq && apt-get install -y -qq$packages"
 if ! command -v apt-get >/dev/null; then
   echo "Install your system's equivalents of these Debian packages:$packages" >&2
   exit
