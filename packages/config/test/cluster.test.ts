@@ -51,7 +51,7 @@ describe('settings', () => {
     ['k0s: { config: { spec: { api: { sans: a } } } }', '"sans" must be a list'],
     ['options: { maxUnavailable: 0 }', 'at least 1'],
     ['options: { maxUnavailable: 101% }', '1% to 100%'],
-    ['vault: { type: aws }', 'age or hashicorp'],
+    ['vault: { type: aws }', 'age, hashicorp or plugin'],
     ['pools: { wab: {} }', 'did you mean "wab"?'],
   ])('refuses %s', async (spec, message) => {
     expect(await problems(file({ host: 'pool: web', spec }))).toEqual([expect.stringContaining(message)]);

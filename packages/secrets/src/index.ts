@@ -6,4 +6,4 @@ export { openVault, rekeyVault } from './open-vault.js';
 export { printable } from './printable.js';
 export { Redactor } from './redactor.js';
 export { isSensitive, type MaybeSensitive, REDACTED, reveal, Sensitive } from './sensitive.js';
-export type { Vault, VaultOptions, VaultSettings } from './vault.js';
+export type { Vault, VaultOptions, VaultProvider, VaultProviders, VaultSettings } from './vault.js';

@@ -5,6 +5,7 @@ import type { Vault, VaultOptions, VaultSettings } from './vault.js';
 
 /** Touches no file and no server until the vault is used. */
 export function openVault(settings: VaultSettings, { env = process.env }: VaultOptions = {}): Vault {
+  if (settings.type === 'plugin') return settings.vault;
   return settings.type === 'age' ? new AgeVault(settings, env) : new HashicorpVault(settings, env);
 }
 
@@ -16,7 +17,7 @@ export async function rekeyVault(
   if (settings.type !== 'age') {
     throw new K0swayError('vault-not-age', 'Only an age vault has recipients.', {
       kind: 'usage',
-      hint: "Change who can read a HashiCorp Vault with the server's policies.",
+      hint: 'Change who can read this vault with its own policies.',
     });
   }
   return new AgeVault(settings, env).rekey();

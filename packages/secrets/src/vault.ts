@@ -22,7 +22,16 @@ export type VaultSettings =
       /** Where the KV v2 engine is mounted. */
       mount: string;
       namespace?: string;
-    };
+    }
+  | { type: 'plugin'; name: string; vault: Vault };
+
+/** Opens a kind of vault of your own. It should touch nothing until the vault is used. */
+export type VaultProvider = (
+  settings: Readonly<Record<string, unknown>>,
+  surroundings: { env: NodeJS.ProcessEnv; directory: string },
+) => Vault;
+
+export type VaultProviders = Readonly<Record<string, VaultProvider>>;
 
 export type AgeSettings = Extract<VaultSettings, { type: 'age' }>;
 export type HashicorpSettings = Extract<VaultSettings, { type: 'hashicorp' }>;

@@ -1,11 +1,10 @@
-import type { VaultSettings } from '@k0sway/secrets';
 import type { Cluster } from '../cluster.js';
 import { clusterSchema } from '../schema/cluster.js';
-import { vaultSchema } from '../schema/vault.js';
+
 import { checkNode, reportRepeatedKeys } from '../yaml/check.js';
 import { dropAnchorHolders } from '../yaml/documents.js';
 import { itemsOf, nodeAt, textOf, type YamlNode } from '../yaml/node.js';
-import { localPath, soundPart, type Surroundings } from './context.js';
+import type { Surroundings } from './context.js';
 import { type HostEntry, readHost } from './host.js';
 import { checkHosts, warnAboutHosts } from './host-rules.js';
 import { readK0s } from './k0s.js';
@@ -14,6 +13,7 @@ import { ObjectReader } from './objects.js';
 import { readOptions } from './options.js';
 import { type SecretOptions, SecretReader } from './secret-reader.js';
 import { readStacks } from './stacks.js';
+import { readVault } from './vault.js';
 
 export interface ClusterDocuments {
   cluster: YamlNode;
@@ -34,7 +34,7 @@ export async function readCluster(
   }
   const file = checkNode(clusterSchema, documents.cluster, report);
   const spec = nodeAt(documents.cluster, 'spec');
-  const vault = readVault(nodeAt(spec, 'vault'), surroundings);
+  const vault = readVault(nodeAt(spec, 'vault'), surroundings, options.vaults);
   const secrets = new SecretReader(surroundings, vault, options);
   const context = { ...surroundings, secrets };
 
@@ -71,10 +71,4 @@ export async function readCluster(
     vault,
     secrets: secrets.all,
   };
-}
-
-function readVault(node: YamlNode, surroundings: Surroundings): VaultSettings | undefined {
-  const fields = soundPart(vaultSchema, node);
-  if (!fields || fields.type === 'hashicorp') return fields;
-  return { type: 'age', path: localPath(fields.path, surroundings), recipients: fields.recipients };
 }

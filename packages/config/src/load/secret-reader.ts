@@ -1,4 +1,4 @@
-import { openVault, Sensitive, type Vault, type VaultSettings } from '@k0sway/secrets';
+import { openVault, Sensitive, type Vault, type VaultProviders, type VaultSettings } from '@k0sway/secrets';
 import { urlCredentials } from '../url-credentials.js';
 import { readText } from '../yaml/files.js';
 import { descendants, entriesOf, textOf, type YamlNode } from '../yaml/node.js';
@@ -9,6 +9,8 @@ export interface SecretOptions {
   secrets?: 'resolve' | 'skip';
   /** Stands in for the vault that the file names. */
   vault?: Vault;
+  /** What a file's vault of `type: plugin` may name. */
+  vaults?: VaultProviders;
 }
 
 interface Reference {

@@ -18,6 +18,11 @@ export const vaultSchema = z.discriminatedUnion(
       mount: line.describe('Where the KV v2 engine is mounted').default('secret'),
       namespace: line.optional(),
     }),
+    z.strictObject({
+      type: z.literal('plugin'),
+      name: line.describe('A kind of vault that a plugin adds'),
+      settings: z.record(z.string(), z.unknown()).describe('Passed to it as they are').default({}),
+    }),
   ],
-  { error: 'must be age or hashicorp' },
+  { error: 'must be age, hashicorp or plugin' },
 );
