@@ -48,7 +48,6 @@ export function compare<Subject extends string>(comparison: Comparison<Subject>)
     if (same(plain(expected), plain(actual))) return [];
 
     const hidden = comparison.secret === true || past.secret || holdsSecret(expected) || holdsSecret(actual);
-    const shown = (value: unknown): unknown => (value === undefined ? null : hidden ? REDACTED : value);
     const key = [comparison.key, path].filter(Boolean).join(' ');
     const moved = recorded ? whichMoved(past.digest, expected, actual) : 'unknown';
     return [
@@ -56,12 +55,17 @@ export function compare<Subject extends string>(comparison: Comparison<Subject>)
         ...(host && { host }),
         subject,
         ...(key && { key }),
-        expected: shown(expected),
-        actual: shown(actual),
+        expected: shown(expected, hidden),
+        actual: shown(actual, hidden),
         moved,
       },
     ];
   });
+}
+
+function shown(value: unknown, hidden: boolean): unknown {
+  if (value === undefined) return null;
+  return hidden ? REDACTED : value;
 }
 
 function whichMoved(recorded: string | undefined, declared: unknown, live: unknown): Moved {
@@ -69,17 +73,4 @@ function whichMoved(recorded: string | undefined, declared: unknown, live: unkno
     recorded === (value === undefined ? undefined : fingerprint(value));
   if (unmoved(declared)) return 'host';
   return unmoved(live) ? 'file' : 'both';
-}
-
-export interface Verdict {
-  inSync: boolean;
-  /** Whether the hosts are as we left them, whatever has been edited in the file since. */
-  recordInSync: boolean;
-}
-
-export function verdict(differences: readonly Difference[]): Verdict {
-  return {
-    inSync: differences.length === 0,
-    recordInSync: differences.every(({ moved }) => moved === 'file'),
-  };
 }

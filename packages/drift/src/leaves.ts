@@ -1,4 +1,4 @@
-import { isSensitive } from '@k0sway/secrets';
+import { isSensitive, Sensitive } from '@k0sway/secrets';
 
 export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !isSensitive(value);
@@ -12,11 +12,14 @@ export function childPath(parent: string, key: string): string {
 
 /**
  * A value's leaves by path. Nulls, empty maps and empty lists have none. Maps in a list go by their `name`
- * where they have one, so that a moved or inserted item leaves the others' paths alone.
+ * where they have one, so that a moved or inserted item leaves the others' paths alone. Each leaf
+ * of a secret is a secret.
  */
 export function leaves(value: unknown, path = '', found = new Map<string, unknown>()): Map<string, unknown> {
   if (value === undefined || value === null) return found;
-  if (isMap(value)) {
+  if (isSensitive(value)) {
+    for (const [place, leaf] of leaves(value.reveal(), path)) found.set(place, new Sensitive(leaf));
+  } else if (isMap(value)) {
     for (const [key, child] of Object.entries(value)) leaves(child, childPath(path, key), found);
   } else if (Array.isArray(value) && value.every(isMap)) {
     const taken = new Set<string>();

@@ -90,6 +90,14 @@ test('a wrapped value equals the same one in the clear', () => {
   expect(differences({ declared: [new Sensitive('a')], live: ['a'] })).toEqual([]);
 });
 
+test('a map that is wrapped whole is compared leaf by leaf, and stays hidden', () => {
+  const declared = new Sensitive({ user: 'ops', password: 'hush' });
+  expect(differences({ declared, live: { user: 'ops', password: 'hush' } })).toEqual([]);
+  expect(differences({ declared, live: { user: 'ops', password: 'other' } })).toEqual([
+    { subject: 'config', key: 'password', expected: REDACTED, actual: REDACTED, moved: 'unknown' },
+  ]);
+});
+
 test('an item that is inserted leaves the named ones alone', () => {
   const web = { name: 'web', version: 1 };
   expect(differences({ declared: [{ name: 'db' }, web], live: [web] })).toMatchObject([{ key: '[db].name' }]);
