@@ -28,7 +28,6 @@ export {
   type Derived,
   k0sConfigText,
   parseK0sConfig,
-  redactedConfigText,
   renderK0sConfig,
   usesInternalEtcd,
 } from './k0s/config.js';

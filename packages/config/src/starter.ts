@@ -50,12 +50,18 @@ export function starterFile(options: StarterOptions = {}): string {
 }
 
 function loginOf(target: string, { user = 'root', keyPath }: StarterOptions): SshFields {
-  const [, login = user, rest = ''] = /^(?:(.+)@)?(.*)$/s.exec(target) ?? [];
-  const [, bracketed, plain, port] = (!isIPv6(rest) && /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(rest)) || [];
-  const address = bracketed ?? plain ?? (isIPv6(rest) ? rest : '');
-  const { data } = sshSchema.safeParse({ address, user: login, port: Number(port ?? 22), keyPath });
+  const at = target.lastIndexOf('@');
+  const login = { user: at < 0 ? user : target.slice(0, at), keyPath };
+  const { data } = sshSchema.safeParse({ ...splitPort(target.slice(at + 1)), ...login });
   if (data) return data;
   throw new K0swayError('invalid-argument', `${JSON.stringify(target)} is not [user@]address[:port]`, {
     kind: 'usage',
   });
+}
+
+/** An IPv6 address needs its brackets only before a port. */
+function splitPort(endpoint: string): { address: string | undefined; port: number } {
+  if (isIPv6(endpoint)) return { address: endpoint, port: 22 };
+  const [, bracketed, plain, port = 22] = /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(endpoint) ?? [];
+  return { address: bracketed ?? plain, port: Number(port) };
 }

@@ -1,6 +1,8 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
-import { file, load, problems, withHosts } from './support.js';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { file, folder, load, problems, withHosts } from './support.js';
 
 const CONTROLLER = 'role: controller, ssh: { address: a }';
 
@@ -135,5 +137,16 @@ describe('files', () => {
     [`src: conf/a.txt, dst: /d, sha256: ${'1'.repeat(64)}`, 'not the digest'],
   ])('refuses %s', async (fields, message) => {
     expect(await problems(entry(fields), { files })).toEqual([expect.stringContaining(message)]);
+  });
+
+  it('names the line of a pinned file that cannot be read', async () => {
+    // Even root cannot open a socket as a file.
+    const path = join(await folder({}), 'socket');
+    const server = createServer().listen(path);
+    onTestFinished(() => void server.close());
+    await once(server, 'listening');
+    expect(await problems(entry(`src: ${path}, dst: /d, sha256: ${'a'.repeat(64)}`))).toEqual([
+      expect.stringMatching(/^k0sway.yaml:5:\d+: cannot read the file/),
+    ]);
   });
 });

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { reveal, Sensitive } from '@k0sway/secrets';
 import { expect, it } from 'vitest';
-import { encodeJoinToken, k0sConfigText, redactedConfigText } from '../src/index.js';
+import { defineCluster, encodeJoinToken, k0sConfigText, renderCluster } from '../src/index.js';
 import { file, load, problems, withHosts } from './support.js';
 
 const vault = {
@@ -50,7 +50,7 @@ it("wraps secrets in k0s's configuration, and writes a chart's values as text", 
   const { cluster, secrets } = await load(file({ spec }), { env: { KEY: 'hush-key' } });
   expect(secrets).toEqual(expect.arrayContaining(['hush-key', 'hush-repo', 'hush%21db', 'hush!db']));
   expect(k0sConfigText(cluster.k0s.config!).reveal()).toContain('key: hush-key');
-  const redacted = redactedConfigText(cluster.k0s.config!);
+  const { redacted } = renderCluster(cluster).configs[0]!;
   expect(redacted).toMatch(/a: "on"\s+b: null/);
   expect(redacted).not.toContain('hush');
 });
@@ -63,6 +63,25 @@ it('lists credentials in URLs, the download token, and the data of Secrets', asy
     env: { K0S_DOWNLOAD_TOKEN: 'hush-token' },
   });
   expect(secrets.sort()).toEqual(['aHVzaC1kYXRh', 'hush-data', 'hush-text', 'hush-token', 'hush@proxy']);
+});
+
+function defined(host: object, spec: object = {}) {
+  const hosts = [{ role: 'single', localhost: true, ...host }];
+  return defineCluster({ apiVersion: 'k0sway/v1', kind: 'Cluster', spec: { hosts, ...spec } }, { env: {} });
+}
+
+it('lists a Sensitive in whichever field it stands', async () => {
+  const { cluster } = await defined({
+    hooks: { apply: { after: [new Sensitive('login hush-hook')] } },
+    installFlags: [new Sensitive('--labels=key=hush-flag')],
+  });
+  expect(cluster.secrets.map(reveal).sort()).toEqual(['--labels=key=hush-flag', 'login hush-hook']);
+});
+
+it('refuses a Sensitive that holds a map, which it could not keep secret', async () => {
+  const charts = [{ name: 'db', values: new Sensitive({ password: 'hush' }) }];
+  const k0s = { config: { spec: { extensions: { helm: { charts } } } } };
+  await expect(defined({}, { k0s })).rejects.toThrow(/charts\[0\]\.values: a Sensitive must hold text/);
 });
 
 it('takes a worker token for a file of workers alone', async () => {

@@ -1,6 +1,5 @@
 import type { Cluster } from '../cluster.js';
 import { clusterSchema } from '../schema/cluster.js';
-
 import { checkNode, reportRepeatedKeys } from '../yaml/check.js';
 import { dropAnchorHolders } from '../yaml/documents.js';
 import { itemsOf, nodeAt, textOf, type YamlNode } from '../yaml/node.js';
@@ -9,6 +8,7 @@ import { type HostEntry, readHost } from './host.js';
 import { checkHosts, warnAboutHosts } from './host-rules.js';
 import { readK0s } from './k0s.js';
 import { chartsOf, mergeConfigs } from './k0s-config.js';
+import { localFiles } from './local-files.js';
 import { ObjectReader } from './objects.js';
 import { readOptions } from './options.js';
 import { type SecretOptions, SecretReader } from './secret-reader.js';
@@ -27,16 +27,16 @@ export async function readCluster(
   surroundings: Surroundings,
   options: SecretOptions,
 ): Promise<Cluster> {
-  const { report, directory } = surroundings;
+  const { report, directory, signal } = surroundings;
   for (const document of [documents.cluster, ...documents.configs]) {
     dropAnchorHolders(document, Object.keys(clusterSchema.shape));
-    reportRepeatedKeys(document, report);
   }
+  for (const document of documents.configs) reportRepeatedKeys(document, report);
   const file = checkNode(clusterSchema, documents.cluster, report);
   const spec = nodeAt(documents.cluster, 'spec');
   const vault = readVault(nodeAt(spec, 'vault'), surroundings, options.vaults);
   const secrets = new SecretReader(surroundings, vault, options);
-  const context = { ...surroundings, secrets };
+  const context = { ...surroundings, secrets, files: localFiles(directory, signal) };
 
   const entries: HostEntry[] = [];
   for (const node of itemsOf(nodeAt(spec, 'hosts'))) {
@@ -54,7 +54,7 @@ export async function readCluster(
   if (!file || !k0s || !vault) throw report.toError();
 
   warnAboutHosts(entries, k0s, spec, report);
-  for (const document of [spec, config]) secrets.keepUrlCredentials(document);
+  for (const document of [spec, config]) secrets.keepSecretsIn(document);
   return {
     name: file.metadata.name,
     adminUser: file.metadata.user,

@@ -1,9 +1,10 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { z } from 'zod';
-import { displayPath, statOf } from '../yaml/files.js';
+import { displayPath } from '../yaml/files.js';
 import { isAbsent, valueOf, type YamlNode } from '../yaml/node.js';
 import type { Report } from '../yaml/report.js';
+import type { LocalFiles } from './local-files.js';
 import type { SecretReader } from './secret-reader.js';
 
 export interface Surroundings {
@@ -17,6 +18,7 @@ export interface Surroundings {
 
 export interface Context extends Surroundings {
   secrets: SecretReader;
+  files: LocalFiles;
 }
 
 /** One part of a checked document, unless it has faults: the sound parts can still be looked into. */
@@ -36,11 +38,11 @@ export function localPath(path: string, surroundings: Surroundings): string {
  * A key or binary: beside the file, else in the working directory, where k0sctl looks.
  * A missing one is only a warning, since not every command needs it.
  */
-export async function locate(path: string, node: YamlNode, surroundings: Surroundings): Promise<string> {
-  const beside = localPath(path, surroundings);
-  for (const candidate of [beside, localPath(path, { ...surroundings, directory: surroundings.cwd })]) {
-    if (await statOf(candidate)) return candidate;
+export async function locate(path: string, node: YamlNode, context: Context): Promise<string> {
+  const beside = localPath(path, context);
+  for (const candidate of [beside, resolve(context.cwd, expandHome(path, context))]) {
+    if (await context.files.stat(candidate)) return candidate;
   }
-  surroundings.report.warn(node, `${displayPath(beside, surroundings.cwd)} does not exist`);
+  context.report.warn(node, `${displayPath(beside, context.cwd)} does not exist`);
   return beside;
 }

@@ -1,15 +1,14 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { posix } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { reveal } from '@k0sway/secrets';
+import { messageOf, reveal } from '@k0sway/secrets';
 import type { FileSource, HostFile } from '../cluster.js';
 import { sha256Of } from '../digest.js';
 import type { FileFields } from '../schema/files.js';
-import { findFiles, statOf } from '../yaml/files.js';
 import { nodeAt, textOf, type YamlNode } from '../yaml/node.js';
 import { type Context, expandHome } from './context.js';
-import { referenceOf } from './secret-reader.js';
+import { checkMode } from './file-mode.js';
+import { isSecret } from './secret-reader.js';
+
+const WRONG_DIGEST = "this is not the digest of the file's content";
 
 interface Source {
   source: FileSource;
@@ -42,10 +41,10 @@ async function readEntry(fields: FileFields, node: YamlNode, context: Context): 
     context.report.error(where, message);
     return [];
   };
-  checkMode(nodeAt(node, 'perm'), context);
-  checkMode(nodeAt(node, 'dirPerm'), context);
-  if (fields.src ? fields.data : fields.data === undefined)
-    return refuse(node, 'a file needs either src or data');
+  checkMode(nodeAt(node, 'perm'), context.report);
+  checkMode(nodeAt(node, 'dirPerm'), context.report);
+  const [both, neither] = [fields.src && fields.data, !fields.src && fields.data === undefined];
+  if (both || neither) return refuse(node, 'a file needs either src or data');
   const sources = await readSources(fields, node, context);
   if (!dst && !dstDir) return refuse(node, 'a file needs dst or dstDir');
   if (dst && sources.length > 1)
@@ -62,58 +61,53 @@ async function readEntry(fields: FileFields, node: YamlNode, context: Context): 
   });
 }
 
-async function readSources(
-  { src, name, sha256 }: FileFields,
+async function readSources(fields: FileFields, node: YamlNode, context: Context): Promise<Source[]> {
+  const { src, sha256 } = fields;
+  if (!src) return [await dataSource(fields, node, context)];
+  if (!src.includes('://')) return localSources(src, sha256, node, context);
+  if (!sha256) context.report.warn(nodeAt(node, 'src'), 'with no sha256, this download cannot be verified');
+  return [{ source: { from: 'url', url: src, sha256 }, name: fileNameIn(src), mode: 0o644 }];
+}
+
+/** `URL` would not do: it refuses a token such as `%p` in a host name. */
+function fileNameIn(url: string): string | undefined {
+  const [, , , ...path] = url.replace(/[?#].*/, '').split('/');
+  return path.at(-1);
+}
+
+async function dataSource(
+  { name, sha256 }: FileFields,
+  node: YamlNode,
+  { secrets, report }: Context,
+): Promise<Source> {
+  const given = nodeAt(node, 'data');
+  const secret = isSecret(given);
+  const data = (secret ? await secrets.read(given, { verbatim: true }) : textOf(given)) ?? '';
+  const known = !secret || secrets.resolves;
+  if (sha256 && known && sha256Of(reveal(data)) !== sha256)
+    report.error(nodeAt(node, 'sha256'), WRONG_DIGEST);
+  return { source: { from: 'data', data }, name, mode: secret ? 0o600 : 0o644 };
+}
+
+async function localSources(
+  src: string,
+  sha256: string | undefined,
   node: YamlNode,
   context: Context,
 ): Promise<Source[]> {
-  const { report } = context;
-  const verify = (digest: string): void => {
-    if (digest !== sha256)
-      report.error(nodeAt(node, 'sha256'), "this is not the digest of the file's content");
-  };
-  if (!src) {
-    const given = nodeAt(node, 'data');
-    const secret = given.secret || referenceOf(given);
-    const data = (secret ? await context.secrets.read(given, { verbatim: true }) : textOf(given)) ?? '';
-    if (sha256 && (!secret || context.secrets.resolves)) verify(sha256Of(reveal(data)));
-    return [{ source: { from: 'data', data }, name, mode: secret ? 0o600 : 0o644 }];
-  }
-  if (src.includes('://')) {
-    if (!sha256) report.warn(nodeAt(node, 'src'), 'with no sha256, this download cannot be verified');
-    const path = src
-      .replace(/[?#].*/, '')
-      .split('/')
-      .slice(3);
-    return [{ source: { from: 'url', url: src, sha256 }, name: path.at(-1), mode: 0o644 }];
-  }
-  const found = await findFiles(expandHome(src, context), context.directory, { glob: '**/*', hidden: true });
+  const { files, report, signal } = context;
+  const found = await files.matching(expandHome(src, context));
   if (found.length === 0) report.error(nodeAt(node, 'src'), `no file matches ${src}`);
   const sources: Source[] = [];
   for (const { path, name } of found) {
-    if (sha256) verify(await fileDigest(path, context.signal));
-    sources.push({
-      source: { from: 'path', path },
-      name,
-      mode: ((await statOf(path))?.mode ?? 0o644) & 0o777,
-    });
+    try {
+      if (sha256 && (await files.sha256(path)) !== sha256) report.error(nodeAt(node, 'sha256'), WRONG_DIGEST);
+    } catch (error) {
+      signal?.throwIfAborted();
+      report.error(nodeAt(node, 'src'), `cannot read the file: ${messageOf(error)}`);
+    }
+    const mode = (await files.stat(path))?.mode ?? 0o644;
+    sources.push({ source: { from: 'path', path }, name, mode: mode & 0o777 });
   }
   return sources;
-}
-
-async function fileDigest(path: string, signal: AbortSignal | undefined): Promise<string> {
-  const hash = createHash('sha256');
-  await pipeline(createReadStream(path), hash, { signal });
-  return hash.digest('hex');
-}
-
-/** A number is the mode's value, so `644` without its leading zero is not what it seems. */
-function checkMode(node: YamlNode, { report }: Context): void {
-  const { content, spelling = '' } = node;
-  if (/^0\d*[89]/.test(spelling)) report.error(node, 'an octal mode has no digits above 7');
-  if (typeof content !== 'number' || node.place.line === undefined || !/^[1-7][0-7]{2,3}$/.test(spelling))
-    return;
-  const message = `${spelling} is decimal, and means mode 0${content.toString(8)}; write 0${spelling} for octal`;
-  if (content > 0o777) report.error(node, message);
-  else if (/^[45][045]{2}$/.test(spelling)) report.warn(node, message);
 }

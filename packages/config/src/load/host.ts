@@ -8,11 +8,11 @@ import { urlCredentials } from '../url-credentials.js';
 import { entriesOf, nodeAt, textOf, type YamlNode } from '../yaml/node.js';
 import { readConnection } from './connection.js';
 import { type Context, localPath, locate, soundPart } from './context.js';
-import { readPreparation } from './node.js';
 import { readHooks } from './hooks.js';
 import { readHostFiles } from './host-files.js';
 import { readInstallFlags } from './install-flags.js';
-import { referenceOf } from './secret-reader.js';
+import { readPreparation } from './node.js';
+import { isSecret } from './secret-reader.js';
 
 export interface HostEntry {
   host: Host;
@@ -100,7 +100,7 @@ async function readEnvironment(
     urlCredentials(text).length > 0 ? new Sensitive(text) : text;
   const environment = new Map(fromFlags.map(([name, value]) => [name, guard(value)]));
   for (const [name, node] of entriesOf(map)) {
-    const secret = node.secret || referenceOf(node) ? await secrets.read(node) : undefined;
+    const secret = isSecret(node) ? await secrets.read(node) : undefined;
     environment.set(name, secret ?? guard(textOf(node) ?? ''));
   }
   return Object.fromEntries(environment);

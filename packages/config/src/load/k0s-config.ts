@@ -12,9 +12,10 @@ import {
   valueOf,
   type YamlNode,
 } from '../yaml/node.js';
+import type { Report } from '../yaml/report.js';
 import { writeYaml } from '../yaml/write.js';
 import type { Context } from './context.js';
-import { referenceOf } from './secret-reader.js';
+import { isSecret, referenceOf } from './secret-reader.js';
 
 /** Merges maps deeply. Of two values the first wins, and lists are not joined. */
 export function mergeConfigs(first: YamlNode, second: YamlNode): YamlNode {
@@ -36,8 +37,7 @@ export async function readK0sConfig(root: YamlNode, context: Context): Promise<V
   const replacements = new Map<YamlNode, Value>();
   const replace = (node: YamlNode): Value | undefined => replacements.get(node);
   for (const node of descendants(root)) {
-    if (node.secret || referenceOf(node))
-      replacements.set(node, (await secrets.read(node)) ?? new Sensitive(''));
+    if (isSecret(node)) replacements.set(node, (await secrets.read(node)) ?? new Sensitive(''));
   }
   for (const values of chartsOf(root).map((chart) => nodeAt(chart, 'values'))) {
     if (!(values.content instanceof Map) || replacements.has(values)) continue;
@@ -57,19 +57,11 @@ export async function readK0sConfig(root: YamlNode, context: Context): Promise<V
 
 /** Checks only what k0sway itself builds on. The rest is for k0s to judge, on the host. */
 function checkShape(root: YamlNode, { report }: Context): void {
-  for (const path of [['spec'], ['spec', 'api'], ['spec', 'storage'], ['spec', 'storage', 'etcd']]) {
-    const node = nodeAt(root, ...path);
-    if (!isAbsent(node) && !(node.content instanceof Map))
-      report.error(node, `"${path.at(-1)}" must be a map`);
+  for (const path of ['spec', 'spec.api', 'spec.storage', 'spec.storage.etcd']) {
+    requireShape(root, path, 'map', report);
   }
-  for (const path of [
-    ['api', 'sans'],
-    ['extensions', 'helm', 'charts'],
-  ]) {
-    const node = nodeAt(root, 'spec', ...path);
-    if (!isAbsent(node) && !Array.isArray(node.content))
-      report.error(node, `"${path.at(-1)}" must be a list`);
-  }
+  for (const path of ['spec.api.sans', 'spec.extensions.helm.charts'])
+    requireShape(root, path, 'list', report);
   const names = new Set<string>();
   for (const node of chartsOf(root).map((chart) => nodeAt(chart, 'name'))) {
     const name = textOf(node);
@@ -77,4 +69,11 @@ function checkShape(root: YamlNode, { report }: Context): void {
     else if (names.has(name)) report.error(node, `chart "${name}" is listed twice`);
     else names.add(name);
   }
+}
+
+function requireShape(root: YamlNode, path: string, shape: 'map' | 'list', report: Report): void {
+  const keys = path.split('.');
+  const node = nodeAt(root, ...keys);
+  const fits = shape === 'map' ? node.content instanceof Map : Array.isArray(node.content);
+  if (!fits && !isAbsent(node)) report.error(node, `"${keys.at(-1)}" must be a ${shape}`);
 }

@@ -24,10 +24,8 @@ export class ObjectReader {
       return itemsOf(items).flatMap((item) => this.read(item));
     }
     if (!apiVersion || !kind || !name) {
-      const missing = Object.entries({ apiVersion, kind, 'metadata.name': name }).filter(
-        ([, value]) => !value,
-      );
-      report.error(node, `a Kubernetes object needs ${missing.map(([key]) => key).join(', ')}, as text`);
+      const missing = ['apiVersion', 'kind', 'metadata.name'].filter((path) => !field(...path.split('.')));
+      report.error(node, `a Kubernetes object needs ${missing.join(', ')}, as text`);
       return [];
     }
     const namespace = textOf(nodeAt(node, 'metadata', 'namespace')) || undefined;

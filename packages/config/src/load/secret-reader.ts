@@ -13,6 +13,11 @@ export interface SecretOptions {
   vaults?: VaultProviders;
 }
 
+/** Whether it was given as a reference or as a `Sensitive`. */
+export function isSecret(node: YamlNode): boolean {
+  return node.secret === true || referenceOf(node) !== undefined;
+}
+
 interface Reference {
   source: 'env' | 'file' | 'vault';
   key: string;
@@ -52,9 +57,11 @@ export class SecretReader {
     return secret;
   }
 
-  keepUrlCredentials(document: YamlNode): void {
+  /** What is a secret in whichever field it stands: a `Sensitive`, and the credentials of a URL. */
+  keepSecretsIn(document: YamlNode): void {
     for (const node of descendants(document)) {
-      for (const credential of urlCredentials(textOf(node) ?? '')) this.keep(credential);
+      const text = textOf(node) ?? '';
+      for (const secret of node.secret ? [text] : urlCredentials(text)) this.keep(secret);
     }
   }
 

@@ -2,15 +2,14 @@ import { Sensitive } from '@k0sway/secrets';
 import type { Stack, StackFile } from '../cluster.js';
 import { sha256Of } from '../digest.js';
 import { stackSchema } from '../schema/manifests.js';
+import { isLabelName } from '../schema/marks.js';
 import { displayPath, findFiles, readText } from '../yaml/files.js';
-import { entriesOf, nodeAt, oneOrMany, textOf, type YamlNode } from '../yaml/node.js';
+import { entriesOf, keyPlaceOf, nodeAt, oneOrMany, type Place, textOf, type YamlNode } from '../yaml/node.js';
 import { parseYaml } from '../yaml/parse.js';
-import { didYouMean, formatPlace } from '../yaml/report.js';
+import { didYouMean, formatPlace, type Report } from '../yaml/report.js';
 import { type Context, expandHome, soundPart } from './context.js';
 import { ObjectReader } from './objects.js';
 
-// The name becomes a folder, and the value of a label.
-const SAFE_NAME = /^[A-Za-z\d](?:[\w.-]{0,61}[A-Za-z\d])?$/;
 const RESERVED_NAME =
   /^(?:api-config|autopilot|bootstraprbac|calico|calico_init|coredns|etcd-member|helm|konnectivity|kubelet|kubeproxy|kuberouter|metrics|metricserver|windows|k0s-worker-config.*)$/;
 
@@ -31,21 +30,13 @@ export async function readStacks(
   const { report } = context;
   const stacks: Stack[] = [];
   for (const [name, node] of entriesOf(map)) {
-    const key = node.keyPlace ?? node.place;
-    if (!SAFE_NAME.test(name)) {
-      report.error(
-        key,
-        'a stack name has up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end',
-      );
-    } else if (RESERVED_NAME.test(name)) report.error(key, `k0s keeps the stack name "${name}" for itself`);
+    checkName(name, keyPlaceOf(node), report);
     const fields = soundPart(stackSchema, node);
     if (!fields) continue;
     const { src = [], data, after = [], release } = fields;
-    if (!release && src.length === 0 && !data) report.error(key, `stack "${name}" needs src or data`);
-    for (const item of release ? [] : oneOrMany(nodeAt(node, 'after'))) {
-      const chart = textOf(item) ?? '';
-      if (!charts.includes(chart))
-        report.error(item, `no Helm chart is named "${chart}"${didYouMean(chart, charts)}`);
+    if (!release) {
+      if (src.length === 0 && !data) report.error(keyPlaceOf(node), `stack "${name}" needs src or data`);
+      checkChartsExist(nodeAt(node, 'after'), charts, report);
     }
     // A released stack's objects may have moved to another stack.
     const reader = release ? new ObjectReader(context) : objects;
@@ -57,6 +48,23 @@ export async function readStacks(
     stacks.push({ name, files, after: [after].flat(), release });
   }
   return stacks;
+}
+
+/** The name becomes a folder, and the value of a label. */
+function checkName(name: string, place: Place, report: Report): void {
+  if (!isLabelName(name)) {
+    const rule = 'up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end';
+    report.error(place, `a stack name has ${rule}`);
+  }
+  if (RESERVED_NAME.test(name)) report.error(place, `k0s keeps the stack name "${name}" for itself`);
+}
+
+function checkChartsExist(after: YamlNode, charts: readonly string[], report: Report): void {
+  for (const item of oneOrMany(after)) {
+    const chart = textOf(item) ?? '';
+    if (charts.includes(chart)) continue;
+    report.error(item, `no Helm chart is named "${chart}"${didYouMean(chart, charts)}`);
+  }
 }
 
 async function readManifests(stack: YamlNode, context: Context): Promise<Manifest[]> {

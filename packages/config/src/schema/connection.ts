@@ -34,7 +34,7 @@ export type SshFields = z.output<typeof hop> & { bastion?: SshFields };
 
 export const sshSchema: z.ZodType<SshFields> = hop.extend({ bastion: z.lazy(() => sshSchema).optional() });
 
-export const openSshSchema = z.strictObject({
+const openSshSchema = z.strictObject({
   ...login,
   configPath: line.describe('An ssh_config file').optional(),
   disableMultiplexing: z.boolean().optional(),

@@ -13,6 +13,9 @@ export const word = z
   .string()
   .regex(/^(?!-)[^\x00-\x20\x7f-\xa0]+$/, 'must be one word that does not start with "-"');
 
+/** Text that may be written as a number or a boolean. */
+export const scalarText = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+
 export const remotePath = z
   .string()
   .regex(/^\/[^\x00-\x1f\x7f-\x9f]*$/, 'must be an absolute path with no control characters')

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { connectionFields } from './connection.js';
 import { environmentName, httpUrl, line, oneOrList, reference, ownedPath, word } from './fields.js';
 import { fileSchema } from './files.js';
-import { marksFields, nodeSchema } from './node.js';
+import { marksFields } from './marks.js';
+import { nodeSchema } from './node.js';
 
 const text = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
 const ipAddress = z.string().refine((address) => isIP(address) !== 0, 'must be an IP address');

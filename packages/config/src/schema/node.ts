@@ -1,32 +1,6 @@
 import { z } from 'zod';
-import { digests, httpUrl, line, remotePath, secret, word } from './fields.js';
-
-const NAME = String.raw`[A-Za-z\d](?:[\w.-]{0,61}[A-Za-z\d])?`;
-const key = z
-  .string()
-  .regex(
-    new RegExp(String.raw`^(?:[a-z\d](?:[a-z\d.-]{0,251}[a-z\d])?/)?${NAME}$`),
-    'is not a valid Kubernetes key',
-  );
-const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
-const labelValue = scalar.refine(
-  (text) => new RegExp(`^(?:${NAME})?$`).test(text),
-  'is not a valid label value',
-);
-
-export const marksFields = {
-  labels: z.record(key, labelValue).optional(),
-  annotations: z.record(key, scalar).optional(),
-  taints: z
-    .array(
-      z.strictObject({
-        key,
-        value: labelValue.optional(),
-        effect: z.enum(['NoSchedule', 'PreferNoSchedule', 'NoExecute']),
-      }),
-    )
-    .optional(),
-};
+import { digests, httpUrl, line, remotePath, scalarText, secret, word } from './fields.js';
+import { labelValue } from './marks.js';
 
 const program = z.strictObject({
   version: word.optional(),
@@ -48,7 +22,10 @@ export const nodeSchema = z.strictObject({
   sysctls: z
     .union([
       z.boolean(),
-      z.record(z.string().regex(/^\w[\w-]*(?:\.[\w-]+)+$/, 'is not the name of a sysctl'), scalar.pipe(line)),
+      z.record(
+        z.string().regex(/^\w[\w-]*(?:\.[\w-]+)+$/, 'is not the name of a sysctl'),
+        scalarText.pipe(line),
+      ),
     ])
     .describe('A map adds to forwarding and the bridge settings')
     .optional(),

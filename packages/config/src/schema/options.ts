@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { duration, httpUrl, line, maxUnavailable } from './fields.js';
-
 import { gatesSchema, windowSchema } from './maintenance.js';
 
 const on = z.boolean().default(true);

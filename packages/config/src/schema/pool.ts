@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { digests, maxUnavailable, word } from './fields.js';
 import { k0sVersion } from './k0s.js';
 import { windowSchema } from './maintenance.js';
-import { marksFields, nodeSchema } from './node.js';
+import { marksFields } from './marks.js';
+import { nodeSchema } from './node.js';
 
 export const poolSchema = z.strictObject({
   version: k0sVersion.describe("Its workers' own k0s version").optional(),

@@ -41,20 +41,29 @@ async function inputFiles({ paths, cwd, report }: ReadOptions): Promise<Set<stri
   const files = new Set<string>();
   const unmatched: string[] = [];
   for (const value of paths) {
-    const whole = value.includes('{') || (await statOf(resolve(cwd, value)));
-    for (const pattern of whole ? [value] : value.split(',')) {
-      const found =
-        pattern === STDIN
-          ? [{ path: STDIN }]
-          : pattern === ''
-            ? []
-            : await findFiles(pattern, cwd, { glob: '**/*.{yml,yaml}', hidden: false });
+    for (const pattern of await splitAtCommas(value, cwd)) {
+      const found = await filesFor(pattern, cwd);
       if (found.length === 0) unmatched.push(pattern);
-      for (const { path } of found) files.add(path);
+      for (const path of found) files.add(path);
     }
   }
-  for (const file of unmatched) report[files.size > 0 ? 'warn' : 'error']({ file }, 'no such file');
+  for (const file of unmatched) {
+    if (files.size > 0) report.warn({ file }, 'no such file');
+    else report.error({ file }, 'no such file');
+  }
   return files;
+}
+
+/** A comma may also belong to a glob's braces, or to a file's name. */
+async function splitAtCommas(value: string, cwd: string): Promise<string[]> {
+  return value.includes('{') || (await statOf(resolve(cwd, value))) ? [value] : value.split(',');
+}
+
+async function filesFor(pattern: string, cwd: string): Promise<string[]> {
+  if (pattern === STDIN) return [STDIN];
+  if (pattern === '') return [];
+  const found = await findFiles(pattern, cwd, { glob: '**/*.{yml,yaml}', hidden: false });
+  return found.map(({ path }) => path);
 }
 
 /** Removes the top-level keys that are there only to hold anchors. */
@@ -62,7 +71,7 @@ export function dropAnchorHolders(document: YamlNode, fields: readonly string[])
   const entries = entriesOf(document);
   for (const [key, node] of entries) {
     if (fields.includes(key)) continue;
-    if (/^(?:x-|\.)/.test(key) || [...descendants(node)].some(({ anchored }) => anchored))
-      entries.delete(key);
+    const holdsAnchor = [...descendants(node)].some(({ anchored }) => anchored);
+    if (holdsAnchor || key.startsWith('x-') || key.startsWith('.')) entries.delete(key);
   }
 }

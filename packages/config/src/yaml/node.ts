@@ -31,10 +31,15 @@ export interface YamlNode {
 /** The node at a path; failing that, an empty one at the place of its nearest ancestor. */
 export function nodeAt(node: YamlNode, ...path: Path): YamlNode {
   return path.reduce<YamlNode>((parent, key) => {
-    const { content, place, keyPlace, faulty } = parent;
+    const { content, faulty } = parent;
     const child = Array.isArray(content) ? content[Number(key)] : entriesOf(parent).get(String(key));
-    return child ?? { content: undefined, place: keyPlace ?? place, faulty };
+    return child ?? { content: undefined, place: keyPlaceOf(parent), faulty };
   }, node);
+}
+
+/** Where its key is, or else the node itself. */
+export function keyPlaceOf(node: YamlNode): Place {
+  return node.keyPlace ?? node.place;
 }
 
 export function entriesOf(node: YamlNode): Map<string, YamlNode> {
@@ -65,8 +70,8 @@ export function* descendants(node: YamlNode): Generator<YamlNode> {
   const pending = [node];
   for (let next = pending.pop(); next; next = pending.pop()) {
     yield next;
-    if (typeof next.content === 'object')
-      for (const child of next.content?.values() ?? []) pending.push(child);
+    if (typeof next.content !== 'object' || next.content === null) continue;
+    for (const child of next.content.values()) pending.push(child);
   }
 }
 

@@ -23,7 +23,8 @@ const NUMBER = /^([-+]?)(0x[\da-f]+|0o[0-7]+|0b[01]+|(?:\.\d+|\d+(?:\.\d*)?)(?:e
 export function typeScalar(text: string): Scalar {
   const word = WORDS.get(text);
   if (word !== undefined) return word;
-  const [, sign, digits] = (/^[-+.\d]/.test(text) && NUMBER.exec(text.replaceAll('_', ''))) || [];
+  if (!/^[-+.\d]/.test(text)) return text;
+  const [, sign, digits] = NUMBER.exec(text.replaceAll('_', '')) ?? [];
   if (digits === undefined) return text;
   const size = Number(/^0[0-7]+$/.test(digits) ? `0o${digits}` : digits);
   return sign === '-' ? 0 - size : size;

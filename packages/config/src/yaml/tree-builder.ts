@@ -1,7 +1,7 @@
 import { type Alias, isAlias, isMap, isScalar, isSeq, parseDocument } from 'yaml';
 import type { ParsedNode, Scalar, YAMLMap } from 'yaml';
 import { LIMITS, TOO_DEEP } from './limits.js';
-import { oneOrMany, type Place, textOf, type YamlNode } from './node.js';
+import { entriesOf, oneOrMany, type Place, textOf, type YamlNode } from './node.js';
 import type { Report } from './report.js';
 import { typeScalar } from './scalars.js';
 import { fillVariables, hasVariables, type VariableFault } from './variables.js';
@@ -51,20 +51,24 @@ export class TreeBuilder {
 
   #entries(map: YAMLMap.Parsed, place: Place, depth: number): Map<string, YamlNode> {
     const own = new Map<string, YamlNode>();
-    let merged: [string, YamlNode][] = [];
+    const merges: YamlNode[] = [];
     for (const pair of map.items) {
       const keyNode = this.#build(pair.key, place, depth);
       const key = textOf(keyNode);
       const node = this.#build(pair.value, keyNode.place, depth, key);
       if (key === undefined) this.report.error(keyNode, 'a key must be text; is a template left unrendered?');
-      else if (key === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN') {
-        for (const source of oneOrMany(node)) {
-          if (source.content instanceof Map) merged = [...source.content, ...merged];
-          else this.report.error(source, '"<<" merges only maps');
-        }
-      } else own.set(key, { ...node, keyPlace: keyNode.place, repeated: own.has(key) });
+      else if (key === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN') merges.push(node);
+      else own.set(key, { ...node, keyPlace: keyNode.place, repeated: own.has(key) });
     }
-    return merged.length === 0 ? own : new Map([...merged, ...own]);
+    return merges.length === 0 ? own : this.#merge(own, merges.flatMap(oneOrMany));
+  }
+
+  /** A map's own keys win, and then those of the earliest source. */
+  #merge(own: Map<string, YamlNode>, sources: YamlNode[]): Map<string, YamlNode> {
+    for (const source of sources) {
+      if (!(source.content instanceof Map)) this.report.error(source, '"<<" merges only maps');
+    }
+    return new Map([...sources.toReversed().flatMap((source) => [...entriesOf(source)]), ...own]);
   }
 
   #scalar(scalar: Scalar.Parsed, place: Place, key: string): YamlNode {

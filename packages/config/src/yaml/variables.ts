@@ -5,8 +5,12 @@ const FIRST_MASK = 0xfdd0;
 const DOLLAR = String.fromCharCode(FIRST_MASK);
 const MASKS_BUT_DOLLAR = /[\uFDD1-\uFDDB]/g;
 
+/** In the source: `$$`, `${NAME}` with any operator and operand, or the `$` of `$NAME`. */
 const WRITTEN = /\$\$|\$\{\w+(?::?[-=+?](?:\$\{\w+\}|[^{}\n]*))?\}|\$/g;
+/** In a scalar whose dollars are still masked: `$$`, `${...}`, or `$NAME` unless that is the shell's `$_`. */
 const VARIABLE = /\uFDD0(?:(\uFDD0)|\{([^}\n]*)(\}?)|(?!_(?!\w))(\w+))/g;
+/** `${A:-${B}}`, which is read as `${A:-$B}`. */
+const NESTED = /(\uFDD0\{\w+:?[-=+]\uFDD0)\{(\w+)\}\}/g;
 const EXPRESSION = /^(\w+)(?:(:?)([-=+?])(.*))?$/;
 
 export interface VariableFault {
@@ -56,6 +60,6 @@ export function fillVariables(
 
   const unmasked = masked
     .replace(MASKS_BUT_DOLLAR, (mask) => SYNTAX.charAt(mask.charCodeAt(0) - FIRST_MASK))
-    .replace(/(\uFDD0\{\w+:?[-=+]\uFDD0)\{(\w+)\}\}/g, '$1$2}');
+    .replace(NESTED, '$1$2}');
   return { text: fill(unmasked).replaceAll(DOLLAR, '$'), faults };
 }

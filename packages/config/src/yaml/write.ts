@@ -6,6 +6,8 @@ import { typeScalar } from './scalars.js';
 
 // JSON lets these through, but a YAML 1.1 parser refuses them or takes them for line breaks.
 const UNPRINTABLE = /[\x7F-\x9F\u2028\u2029\uFEFF\uFFFE\uFFFF]/g;
+const CONTROL_BUT_LINE_FEED = /[\0-\t\v-\x1F]/;
+const SPECIAL_KEYS = ['<<', '='];
 
 /** YAML with sorted keys that Go's parser reads back as the same data. Secrets are revealed. */
 export function writeYaml(value: Value): string {
@@ -30,6 +32,10 @@ function sorted(value: Value | undefined): unknown {
 
 function needsQuotes(text: string): boolean {
   return (
-    typeScalar(text) !== text || /^(?:\s|<<$|=$)|[^\n\P{Cc}]/u.test(text) || text.search(UNPRINTABLE) >= 0
+    typeScalar(text) !== text ||
+    SPECIAL_KEYS.includes(text) ||
+    /^\s/.test(text) ||
+    CONTROL_BUT_LINE_FEED.test(text) ||
+    text.search(UNPRINTABLE) >= 0
   );
 }
