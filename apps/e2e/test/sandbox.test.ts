@@ -316,6 +316,33 @@ describe.skipIf(problem)(`a cluster built by hand, on ${realK0s ? 'real k0s' : '
     expect(await on(first, `k0s kubectl drain ${worker} --force`)).toContain('drained');
   });
 
+  it('lists nodes, pods and events, through kubectl and raw', async () => {
+    const list = async (words: string) => JSON.parse(await on(first, `k0s kubectl get ${words} -o json`));
+    expect((await list('nodes')).items).toMatchObject([{ kind: 'Node', metadata: { name: worker } }]);
+    for (const [plural, kind] of Object.entries({ pods: 'PodList', events: 'EventList' })) {
+      expect(await list(`${plural} -A`)).toMatchObject({ kind: 'List', items: expect.any(Array) });
+      expect(await get(first, `/api/v1/${plural}`)).toMatchObject({ kind, items: expect.any(Array) });
+    }
+  });
+
+  it("takes curl's merge patch of a node, unless its resourceVersion is stale", async () => {
+    const path = `/api/v1/nodes/${worker}`;
+    const patch = (host: string, metadata: object, type = 'application/merge-patch+json') =>
+      on(
+        host,
+        `cd /var/lib/k0s/pki; curl -sS -o /dev/null -w '%{http_code}' --cacert ca.crt --cert admin.crt --key admin.key \
+          -X PATCH -H 'Content-Type: ${type}' --data-binary @- https://localhost:6443${path}`,
+        JSON.stringify({ metadata }),
+      );
+    for (const host of [first, second]) {
+      const { resourceVersion } = (await get(host, path)).metadata;
+      expect(await patch(host, { resourceVersion, labels: { via: host } })).toBe('200');
+      expect(await patch(host, { resourceVersion, labels: { via: 'stale' } })).toBe('409');
+      expect(await patch(host, { labels: { via: 'untyped' } }, 'application/json')).toBe('415');
+      expect((await get(host, path)).metadata.labels).toMatchObject({ tier: 'web', via: host });
+    }
+  });
+
   it('deploys and prunes a stack', async () => {
     const write = async (...names: string[]) => {
       const text = names.map((name) => stringify(configMap(name))).join('---\n');

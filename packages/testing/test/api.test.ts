@@ -1,8 +1,8 @@
 import { PassThrough } from 'node:stream';
 import { describe, expect, it } from 'vitest';
 import { checkToken } from '../src/stand-in/api/access.js';
-import { matchesSelector } from '../src/stand-in/api/object.js';
 import { locate, perform } from '../src/stand-in/api/rest.js';
+import { matchesSelector } from '../src/stand-in/api/selector.js';
 import type { Store } from '../src/stand-in/api/store.js';
 import { watch } from '../src/stand-in/api/watch.js';
 import { configMap, newStore } from './cluster.js';

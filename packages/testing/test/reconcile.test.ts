@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { lease, type Node, type Pod } from '../src/stand-in/api/object.js';
 import { POD_IMAGE } from '../src/stand-in/build.js';
-import { isProtected } from '../src/stand-in/commands/drain.js';
+import { isProtected } from '../src/stand-in/kubectl/drain.js';
 import { reconcileCharts, writeChartStack } from '../src/stand-in/reconcile/charts.js';
 import { Deployer } from '../src/stand-in/reconcile/manifests.js';
 import { isNodeReady, reconcileNodes } from '../src/stand-in/reconcile/nodes.js';

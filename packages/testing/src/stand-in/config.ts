@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { parse } from 'yaml';
-import { messageOf, readText } from './files.js';
+import { readText } from './files.js';
 import { httpsUrl } from './http.js';
+import { messageOf } from './output.js';
 
 export const DEFAULT_CONFIG_PATH = '/etc/k0s/k0s.yaml';
 

@@ -1,5 +1,6 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 
 /** `-` and `/dev/stdin` are standard input, which may be a socket that cannot be opened by name. */
 export function readText(path: string): string {
@@ -16,20 +17,11 @@ export function writeAtomically(path: string, text: string, mode = 0o600): void 
   renameSync(`${path}.tmp`, path);
 }
 
-export function print(text: string): void {
-  process.stdout.write(`${text}\n`);
+export function inScratchFolder<T>(work: (folder: string) => T): T {
+  const folder = mkdtempSync(join(tmpdir(), 'k0s-'));
+  try {
+    return work(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
-
-export function log(level: 'info' | 'warning' | 'error', message: string): void {
-  const time = new Date().toISOString().slice(0, 19).replace('T', ' ');
-  process.stderr.write(`time="${time}" level=${level} msg=${JSON.stringify(message)}\n`);
-}
-
-export function messageOf(error: unknown): string {
-  // A request that ran out of time, in Go's words.
-  if (error instanceof Error && error.name === 'AbortError') return 'context deadline exceeded';
-  return error instanceof Error ? error.message : String(error);
-}
-
-export const toBase64 = (text: string): string => Buffer.from(text).toString('base64');
-export const fromBase64 = (text = ''): string => Buffer.from(text, 'base64').toString();

@@ -4,7 +4,7 @@ import { createServer, request } from 'node:https';
 import { isIPv6 } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { ApiError } from './api/errors.js';
-import { messageOf } from './files.js';
+import { messageOf } from './output.js';
 import type { KeyPair } from './pki.js';
 
 export interface Endpoint extends Partial<KeyPair> {
@@ -32,7 +32,10 @@ export async function open(
     ca: to.ca,
     cert: to.cert,
     key: to.key,
-    headers: to.token ? { authorization: `Bearer ${to.token}` } : {},
+    headers: {
+      'content-type': method === 'PATCH' ? 'application/merge-patch+json' : 'application/json',
+      ...(to.token && { authorization: `Bearer ${to.token}` }),
+    },
     signal: to.timeoutMs ? AbortSignal.timeout(to.timeoutMs) : undefined,
   });
   outgoing.on('error', () => undefined).end(body === undefined ? undefined : JSON.stringify(body));

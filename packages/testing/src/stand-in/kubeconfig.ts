@@ -1,6 +1,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { parse, stringify } from 'yaml';
-import { fromBase64, readText, toBase64 } from './files.js';
+import { fromBase64, toBase64 } from './base64.js';
+import { readText } from './files.js';
 import type { Endpoint } from './http.js';
 
 type Fields = Record<string, string | undefined>;

@@ -1,10 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { isIP } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readText, writeAtomically } from './files.js';
+import { inScratchFolder, readText, writeAtomically } from './files.js';
 
 export interface KeyPair {
   cert: string;
@@ -36,12 +35,13 @@ export function ensureAuthority(stem: string, name: string): string {
 }
 
 export function issue(authorityStem: string, subject: Subject): KeyPair {
-  const sans = subject.sans?.map((san) => `${isIP(san) ? 'IP' : 'DNS'}:${san}`);
-  return certify(subject, [
-    ...['-CA', `${authorityStem}.crt`, '-CAkey', `${authorityStem}.key`],
-    ...['-addext', 'basicConstraints=critical,CA:FALSE'],
-    ...(sans ? ['-addext', `subjectAltName=${[...new Set(sans)].join()}`] : []),
-  ]);
+  const flags = ['-CA', `${authorityStem}.crt`, '-CAkey', `${authorityStem}.key`];
+  flags.push('-addext', 'basicConstraints=critical,CA:FALSE');
+  if (subject.sans) {
+    const names = [...new Set(subject.sans)].map((san) => `${isIP(san) ? 'IP' : 'DNS'}:${san}`);
+    flags.push('-addext', `subjectAltName=${names.join()}`);
+  }
+  return certify(subject, flags);
 }
 
 function certify({ name, groups = [], days = 365 }: Subject, flags: readonly string[]): KeyPair {
@@ -49,15 +49,10 @@ function certify({ name, groups = [], days = 365 }: Subject, flags: readonly str
   const key = privateKey.export({ type: 'sec1', format: 'pem' }).toString();
   const parts = [...groups.map((group) => `O=${group}`), `CN=${name}`];
   const subject = parts.map((part) => `/${part.replace(/[/+\\]/g, '\\$&')}`).join('');
-  const folder = mkdtempSync(join(tmpdir(), 'k0s-'));
-  try {
+  return inScratchFolder((folder) => {
     writeFileSync(join(folder, 'key'), key);
     const request = ['req', '-x509', '-key', join(folder, 'key'), '-subj', subject, '-days', String(days)];
-    return {
-      key,
-      cert: execFileSync('openssl', [...request, ...flags], { encoding: 'utf8', stdio: 'pipe' }),
-    };
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+    const cert = execFileSync('openssl', [...request, ...flags], { encoding: 'utf8', stdio: 'pipe' });
+    return { key, cert };
+  });
 }

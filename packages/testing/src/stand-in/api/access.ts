@@ -1,12 +1,12 @@
 import type { IncomingMessage } from 'node:http';
 import type { TLSSocket } from 'node:tls';
-import { fromBase64 } from '../files.js';
+import { fromBase64 } from '../base64.js';
 import { ApiError } from './errors.js';
 import type { Store } from './store.js';
 
 const NODE_KINDS = ['ConfigMap', 'Lease', 'Node'];
 
-export interface User {
+interface User {
   name: string;
   groups: string[];
 }
@@ -20,8 +20,8 @@ export function certifiedUser(request: IncomingMessage): User {
 
 /** There is no RBAC: administrators may do everything, and nodes what a kubelet needs. */
 export function authorize({ name, groups }: User, kind: string): void {
-  if (groups.includes('system:masters') || (groups.includes('system:nodes') && NODE_KINDS.includes(kind)))
-    return;
+  if (groups.includes('system:masters')) return;
+  if (groups.includes('system:nodes') && NODE_KINDS.includes(kind)) return;
   throw new ApiError('Forbidden', `${kind} is forbidden: User "${name}" cannot use this resource`);
 }
 
@@ -34,13 +34,15 @@ export function checkToken(
   const [, id, secret] = /^Bearer ([a-z0-9]{6})\.([a-z0-9]{16})$/.exec(header ?? '') ?? [];
   const stored = store.get('Secret', `bootstrap-token-${id}`, 'kube-system');
   const field = (name: string): string => fromBase64(stored?.data?.[name]);
+  // Controllers' tokens have an older spelling too.
+  const isAllowed =
+    field(`usage-bootstrap-${usage}`) === 'true' ||
+    (usage === 'controller-join' && field('usage-controller-join') === 'true');
   const isValid =
-    (stored as { type?: string } | undefined)?.type === 'bootstrap.kubernetes.io/token' &&
+    stored?.type === 'bootstrap.kubernetes.io/token' &&
     field('token-id') === id &&
     field('token-secret') === secret &&
     (!field('expiration') || Date.parse(field('expiration')) > Date.now()) &&
-    [field(`usage-bootstrap-${usage}`), usage === 'controller-join' && field(`usage-${usage}`)].includes(
-      'true',
-    );
+    isAllowed;
   if (!isValid) throw new ApiError('Unauthorized', 'Unauthorized');
 }

@@ -5,11 +5,12 @@ const CODES = {
   NotFound: 404,
   AlreadyExists: 409,
   Conflict: 409,
+  UnsupportedMediaType: 415,
   Invalid: 422,
   InternalError: 500,
 };
 
-export type Reason = keyof typeof CODES;
+type Reason = keyof typeof CODES;
 
 /** A Kubernetes `Status` of failure. */
 export class ApiError extends Error {

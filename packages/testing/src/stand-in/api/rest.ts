@@ -1,6 +1,8 @@
 import { ApiError } from './errors.js';
-import { matchesSelector, mergePatch, type KubeObject } from './object.js';
+import type { KubeObject } from './object.js';
+import { mergePatch } from './patch.js';
 import { groupOf, qualified, rootOf, type Resource } from './resources.js';
+import { matchesSelector } from './selector.js';
 import type { Store } from './store.js';
 
 /** What a URL names: one object, or a collection. */
@@ -22,18 +24,20 @@ export function locate(store: Store, { pathname, searchParams }: URL): Target {
 }
 
 export function select(store: Store, { resource, namespace, query }: Target): KubeObject[] {
-  const field = (object: unknown, path: string): string | undefined =>
-    path
-      .split('.')
-      .reduce((value, key) => (value as Record<string, unknown> | undefined)?.[key], object) as string;
   return store
     .list(resource.kind)
     .filter(
       (object) =>
         (!namespace || object.metadata.namespace === namespace) &&
         matchesSelector(query.get('labelSelector') ?? '', (key) => object.metadata.labels?.[key]) &&
-        matchesSelector(query.get('fieldSelector') ?? '', (path) => field(object, path)),
+        matchesSelector(query.get('fieldSelector') ?? '', (path) => fieldAt(object, path)),
     );
+}
+
+function fieldAt(object: KubeObject, dottedPath: string): string | undefined {
+  let value: unknown = object;
+  for (const key of dottedPath.split('.')) value = (value as Record<string, unknown> | undefined)?.[key];
+  return value as string | undefined;
 }
 
 export async function perform(store: Store, method: string, target: Target, body: unknown): Promise<object> {

@@ -10,7 +10,10 @@ import { watch } from './watch.js';
 /** Stands in for a kubelet's certificate signing request. */
 export const KUBELET_CERTIFICATE_PATH = '/stand-in/kubelet-certificate';
 
-export interface ApiOptions {
+/** kubectl's default, the strategic kind, is read as a plain merge patch. */
+const MERGE_PATCH = /^application\/(strategic-)?merge-patch\+json/;
+
+interface ApiOptions {
   store: Store;
   /** The stem of the cluster's CA. */
   authority: string;
@@ -50,6 +53,9 @@ export function apiHandler({ store, authority, version, isReady }: ApiOptions): 
     if (document) return document;
     const target = locate(store, url);
     authorize(user, target.resource.kind);
+    if (request.method === 'PATCH' && !MERGE_PATCH.test(request.headers['content-type'] ?? '')) {
+      throw new ApiError('UnsupportedMediaType', 'the body of the request was in an unknown format');
+    }
     if (!['1', 'true'].includes(target.query.get('watch') ?? '')) {
       return perform(store, request.method ?? 'GET', target, body);
     }

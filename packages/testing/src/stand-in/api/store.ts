@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { toBase64 } from '../base64.js';
 import type { Member } from '../datastore/member.js';
 import { ApiError, hasReason } from './errors.js';
-import { toBase64 } from '../files.js';
-import { isSame, mergePatch, timestamp, type KubeObject } from './object.js';
+import { timestamp, type KubeObject } from './object.js';
+import { isSame, mergePatch } from './patch.js';
 import { qualified, resourceOf, resourcesWith, type Definition, type Resource } from './resources.js';
 
 export interface Reference {

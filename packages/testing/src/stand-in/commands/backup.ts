@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { hostname, tmpdir } from 'node:os';
+import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { timestamp } from '../api/object.js';
 import type { Arguments } from '../arguments.js';
 import { addressesOf, parseConfig } from '../config.js';
 import { datastorePath, newState, type State } from '../datastore/state.js';
-import { readJson, readText, writeAtomically } from '../files.js';
+import { inScratchFolder, readJson, readText, writeAtomically } from '../files.js';
 import { findRunning, runningController } from '../service/running.js';
 
 const FOLDERS = ['pki', 'manifests', 'images'];
@@ -17,7 +17,7 @@ export function backup(args: Arguments): void {
   const { configPath, isEtcd } = runningController();
   const destination = args.value('save-path') ?? '.';
   const name = `k0s_backup_${timestamp().replaceAll(':', '_')}.tar.gz`;
-  inWorkFolder((work) => {
+  inScratchFolder((work) => {
     cpSync(datastorePath(args.dataDir, isEtcd), join(work, snapshotName(isEtcd)));
     if (existsSync(configPath)) cpSync(configPath, join(work, basename(configPath)));
     copyFolders(args.dataDir, work);
@@ -29,7 +29,7 @@ export function backup(args: Arguments): void {
 export function restore(args: Arguments): void {
   if (findRunning())
     throw new Error('k0s seems to be running! k0s must be down during the restore operation.');
-  inWorkFolder((work) => {
+  inScratchFolder((work) => {
     tar('-xzf', args.words[1] ?? '', '-C', work);
     const config = existsSync(join(work, 'k0s.yaml')) ? readText(join(work, 'k0s.yaml')) : '';
     const isEtcd = existsSync(join(work, snapshotName(true)));
@@ -52,14 +52,5 @@ function tar(...args: string[]): void {
 function copyFolders(from: string, to: string): void {
   for (const name of FOLDERS) {
     if (existsSync(join(from, name))) cpSync(join(from, name), join(to, name), { recursive: true });
-  }
-}
-
-function inWorkFolder(work: (folder: string) => void): void {
-  const folder = mkdtempSync(join(tmpdir(), 'k0s-'));
-  try {
-    work(folder);
-  } finally {
-    rmSync(folder, { recursive: true });
   }
 }

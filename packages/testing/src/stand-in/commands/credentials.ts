@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { timestamp } from '../api/object.js';
 import type { Arguments } from '../arguments.js';
 import { addressesOf, loadConfig, type Addresses } from '../config.js';
-import { print } from '../files.js';
 import { call } from '../http.js';
 import { adminEndpoint, encodeToken, renderKubeconfig } from '../kubeconfig.js';
+import { print } from '../output.js';
 import { issue } from '../pki.js';
 import { findRunning, runningController } from '../service/running.js';
 

@@ -1,6 +1,6 @@
 import type { Arguments } from '../arguments.js';
-import { print } from '../files.js';
 import { call, httpsUrl } from '../http.js';
+import { print } from '../output.js';
 import { localEtcd } from '../service/etcd.js';
 import { persist } from '../service/loop.js';
 import { ownAddresses } from './credentials.js';

@@ -3,7 +3,8 @@ import { existsSync, readdirSync, readlinkSync, rmSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import type { Arguments } from '../arguments.js';
 import { loadConfig } from '../config.js';
-import { log, readText } from '../files.js';
+import { readText } from '../files.js';
+import { log } from '../output.js';
 import { findRunning, RUN_DIR } from '../service/running.js';
 import { openRcScript, serviceArguments, systemdUnit } from './unit.js';
 
@@ -47,8 +48,8 @@ export function install(args: Arguments): void {
 export function startOrStop({ words: [verb = ''] }: Arguments): void {
   const name = SERVICES.find((service) => existsSync(unitPath(service)));
   if (!name) throw new Error('k0s has not been installed as a service');
-  if (Boolean(findRunning()) === (verb === 'start'))
-    throw new Error(`already ${verb === 'start' ? 'running' : 'stopped'}`);
+  if (verb === 'start' && findRunning()) throw new Error('already running');
+  if (verb === 'stop' && !findRunning()) throw new Error('already stopped');
   if (hasSystemd()) execute('systemctl', verb, name);
   else execute('rc-service', name, verb);
 }

@@ -1,6 +1,6 @@
 import { readlinkSync } from 'node:fs';
 import { Arguments } from '../arguments.js';
-import { print } from '../files.js';
+import { print } from '../output.js';
 import { findRunning } from '../service/running.js';
 
 /** The fields of `k0s status -o json` that k0sctl reads. */

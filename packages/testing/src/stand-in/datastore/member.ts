@@ -1,32 +1,9 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { comparePositions, type Message, type Reply, type Status } from './protocol.js';
 import { applyChange, isMajority, type Change, type State } from './state.js';
 
-interface Position {
-  term: number;
-  revision: number;
-}
-
-interface Status extends Position {
-  url: string;
-  clusterId: string;
-  etcdMinor: string;
-  isLeader: boolean;
-}
-
-export type Message =
-  | { type: 'status'; status: Status }
-  | { type: 'replicate'; state: State }
-  | { type: 'propose'; change: Change };
-
-export interface Reply {
-  status: Status;
-  /** For a member that has fallen behind the leader. */
-  state?: State;
-  revision?: number;
-}
-
-export interface MemberOptions {
+interface MemberOptions {
   url: string;
   etcdMinor: string;
   state: State;
@@ -35,10 +12,6 @@ export interface MemberOptions {
 }
 
 const LEADER_WAIT_MS = 7000;
-
-function compare(one: Position, other: Position): number {
-  return one.term - other.term || one.revision - other.revision;
-}
 
 /**
  * One member of a replicated datastore: etcd's rules of quorum, with far less machinery. The leader sends its
@@ -72,7 +45,7 @@ export class Member extends EventEmitter<{ change: [] }> {
   async tick(): Promise<void> {
     await Promise.all(this.#others().map((url) => this.#greet(url)));
     const live = this.#live();
-    const best = [...live].sort((one, other) => compare(other, one));
+    const best = [...live].sort((one, other) => comparePositions(other, one));
     if (!isMajority(live.length, this.state) || !this.#isMember()) {
       this.#leader = undefined;
       return;
@@ -82,8 +55,10 @@ export class Member extends EventEmitter<{ change: [] }> {
       this.#leader = this.#options.url;
       this.#store({ ...this.state, term: this.state.term + 1 });
     }
+    // The cluster's version rises only once every member runs the newer one.
     const [etcdMinor = ''] = live.map((status) => status.etcdMinor).sort();
-    if (this.isLeader && live.length > this.#others().length && etcdMinor > this.state.etcdMinor) {
+    const allAnswer = live.length > this.#others().length;
+    if (this.isLeader && allAnswer && etcdMinor > this.state.etcdMinor) {
       await this.propose({ type: 'raise-version', etcdMinor });
     }
   }
@@ -93,9 +68,13 @@ export class Member extends EventEmitter<{ change: [] }> {
     if (!this.#leader) return Promise.resolve(false);
     return new Promise((resolve) => {
       let votes = 0;
-      const vote = (): void => void (isMajority(++votes, this.state) && resolve(true));
-      vote();
-      const polls = this.#others().map(async (url) => (await this.#greet(url)) && vote());
+      const countVote = (): void => {
+        if (isMajority(++votes, this.state)) resolve(true);
+      };
+      countVote();
+      const polls = this.#others().map(async (url) => {
+        if (await this.#greet(url)) countVote();
+      });
       void Promise.all(polls).then(() => resolve(false));
     });
   }
@@ -137,11 +116,11 @@ export class Member extends EventEmitter<{ change: [] }> {
       this.#adopt(message.state);
       return { status: this.#status() };
     }
-    if (!this.#others().includes(message.status.url) && compare(sender, this.state) <= 0) {
+    if (!this.#others().includes(message.status.url) && comparePositions(sender, this.state) <= 0) {
       throw new Error('the member has been permanently removed from the cluster');
     }
     this.#peers.set(message.status.url, message.status);
-    const isBehind = this.isLeader && compare(sender, this.state) < 0;
+    const isBehind = this.isLeader && comparePositions(sender, this.state) < 0;
     return { status: this.#status(), state: isBehind ? this.state : undefined };
   }
 
@@ -168,7 +147,7 @@ export class Member extends EventEmitter<{ change: [] }> {
   }
 
   #adopt(state: State): void {
-    if (compare(state, this.state) <= 0) return;
+    if (comparePositions(state, this.state) <= 0) return;
     if (this.isLeader) this.#leader = undefined;
     this.#store(state);
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ApiError } from '../api/errors.js';
-import { mergePatch, type KubeObject } from '../api/object.js';
+import type { KubeObject } from '../api/object.js';
+import { mergePatch } from '../api/patch.js';
 
 /** Everything that a datastore holds. Each member keeps a whole copy in one file. */
 export interface State {

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isSame, mergePatch, type KubeObject } from '../api/object.js';
+import type { KubeObject } from '../api/object.js';
+import { isSame, mergePatch } from '../api/patch.js';
 import type { Store } from '../api/store.js';
 import type { ClusterSpec, HelmChart } from '../config.js';
 import { readText, writeAtomically } from '../files.js';

@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { applyPatch, mergePatch, parseObjects, type KubeObject } from '../api/object.js';
+import { parseObjects, type KubeObject } from '../api/object.js';
+import { applyPatch, mergePatch } from '../api/patch.js';
 import { resourceOf } from '../api/resources.js';
 import type { Store } from '../api/store.js';
-import { messageOf, readText } from '../files.js';
+import { readText } from '../files.js';
+import { messageOf } from '../output.js';
 
 const STACK_LABEL = 'k0s.k0sproject.io/stack';
 const CHECKSUM = 'k0s.k0sproject.io/stack-checksum';

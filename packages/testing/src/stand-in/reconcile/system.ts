@@ -1,4 +1,5 @@
-import { mergePatch, timestamp, type KubeObject } from '../api/object.js';
+import { timestamp, type KubeObject } from '../api/object.js';
+import { mergePatch } from '../api/patch.js';
 import type { Store } from '../api/store.js';
 import type { ClusterSpec } from '../config.js';
 import type { Workload } from './pods.js';

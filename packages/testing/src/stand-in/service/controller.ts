@@ -5,9 +5,10 @@ import { Store } from '../api/store.js';
 import type { Arguments } from '../arguments.js';
 import type { Build } from '../build.js';
 import { addressesOf, DEFAULT_CONFIG_PATH, loadConfig, type Addresses, type ClusterSpec } from '../config.js';
-import { log, messageOf, writeAtomically } from '../files.js';
+import { writeAtomically } from '../files.js';
 import { httpsUrl, serve } from '../http.js';
 import { renderKubeconfig } from '../kubeconfig.js';
+import { log, messageOf } from '../output.js';
 import { ensureAuthority, issue, writePair, type KeyPair } from '../pki.js';
 import {
   createNamespaces,

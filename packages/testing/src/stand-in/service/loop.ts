@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { log, messageOf } from '../files.js';
+import { log, messageOf } from '../output.js';
 
 /** Repeats work until it succeeds, and logs each new way in which it fails. */
 export async function persist<T>(what: string, work: () => Promise<T>): Promise<T> {
@@ -8,7 +8,9 @@ export async function persist<T>(what: string, work: () => Promise<T>): Promise<
     try {
       return await work();
     } catch (error) {
-      if (messageOf(error) !== logged) log('warning', `Failed to ${what}: ${(logged = messageOf(error))}`);
+      const message = messageOf(error);
+      if (message !== logged) log('warning', `Failed to ${what}: ${message}`);
+      logged = message;
       await sleep(pauseMs);
     }
   }

@@ -1,7 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import type { Build } from '../build.js';
 import type { ClusterSpec } from '../config.js';
-import { log, readJson, writeAtomically } from '../files.js';
+import { readJson, writeAtomically } from '../files.js';
+import { log } from '../output.js';
 
 export const RUN_DIR = '/run/k0s';
 const RUN_FILE = `${RUN_DIR}/stand-in.json`;

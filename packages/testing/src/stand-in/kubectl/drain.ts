@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { matchesSelector, type KubeObject, type Labels, type Pod } from '../api/object.js';
+import type { KubeObject, Labels, Pod } from '../api/object.js';
+import { matchesSelector } from '../api/selector.js';
 import type { Arguments } from '../arguments.js';
-import { print } from '../files.js';
 import { call, type Endpoint } from '../http.js';
+import { print } from '../output.js';
 
 type Budget = KubeObject<{
   selector?: { matchLabels?: Labels };
