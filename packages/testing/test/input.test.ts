@@ -1,9 +1,10 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { openSandbox, startSandbox } from '../src/index.js';
 import { chooseK0s } from '../src/sandbox/k0s-choice.js';
+import { removeFiles } from '../src/sandbox/removal.js';
 import { Arguments } from '../src/stand-in/arguments.js';
 import { serviceArguments, systemdUnit } from '../src/stand-in/commands/unit.js';
 
@@ -34,6 +35,25 @@ describe('sandbox options', () => {
       kind: 'refused',
     });
     await expect(openSandbox(dir)).rejects.toMatchObject({ code: 'sandbox-not-found' });
+    expect(readFileSync(join(dir, 'k0sway.yaml'), 'utf8')).toBe('mine');
+  });
+
+  it('never take a project for the sandbox in its default folder', async () => {
+    const dir = mkdtempSync(join(tmpdir(), 'project-'));
+    onTestFinished(() => rmSync(dir, { recursive: true }));
+    const inner = join(dir, '.sandbox');
+    mkdirSync(join(inner, '.sandbox'), { recursive: true });
+    writeFileSync(join(inner, '.sandbox/state.json'), '{}');
+    writeFileSync(join(inner, 'k0sway.yaml'), "the sandbox's");
+    const start = () => startSandbox({ dir, controllers: 1, workers: 0 });
+    await expect(start()).rejects.toThrow(`${inner} exists`);
+    writeFileSync(join(dir, 'k0sway.yaml'), 'mine');
+    await expect(start()).rejects.toThrow('k0sway.yaml exists');
+
+    await removeFiles(dir);
+    expect(existsSync(join(inner, 'k0sway.yaml'))).toBe(true);
+    await removeFiles(inner);
+    expect(existsSync(inner)).toBe(false);
     expect(readFileSync(join(dir, 'k0sway.yaml'), 'utf8')).toBe('mine');
   });
 });

@@ -26,7 +26,7 @@ export function renderClusterFile(state: SandboxState, version: string, binaryPa
     apiVersion: 'k0s.k0sproject.io/v1beta1',
     kind: 'ClusterConfig',
     metadata: { name: 'k0s' },
-    spec: { ...(state.online ? {} : OFFLINE_SPEC), telemetry: { enabled: false } },
+    spec: { ...(!state.online && OFFLINE_SPEC), telemetry: { enabled: false } },
   };
   const options = apiPort && { kubeconfig: { server: `https://127.0.0.1:${apiPort}` } };
   return stringify(

@@ -14,15 +14,17 @@ const INIT_PACKAGES: Record<Init, string[]> = {
   openrc: ['openrc'],
 };
 
+interface ImageOptions {
+  packages?: readonly string[];
+  signal?: AbortSignal;
+  onProgress?: (message: string) => void;
+}
+
 /** Returns the name of the hosts' image, which is built unless one of the same recipe exists. */
 export async function ensureImage(
   engine: ContainerEngine,
   init: Init,
-  {
-    signal,
-    onProgress,
-    packages: extra = [],
-  }: { signal?: AbortSignal; onProgress?: (message: string) => void; packages?: readonly string[] },
+  { signal, onProgress, packages: extra = [] }: ImageOptions,
 ): Promise<string> {
   const packages = [...INIT_PACKAGES[init], ...extra];
   const name = `localhost/k0sway-sandbox:${init}-${await recipeDigest(packages)}`;

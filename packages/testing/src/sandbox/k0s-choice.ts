@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { K0swayError } from '@k0sway/secrets';
 import { run } from './programs.js';
 
-export const DEFAULT_STAND_IN_VERSION = 'v1.34.3+k0s.0';
+const DEFAULT_STAND_IN_VERSION = 'v1.34.3+k0s.0';
 
 export type K0sChoice =
   | { kind: 'stand-in'; version: string }

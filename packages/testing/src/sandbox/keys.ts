@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { run } from './programs.js';
 import { sandboxPaths, type SandboxState } from './state.js';
 
-export interface KeyPair {
+interface KeyPair {
   privateKey: string;
   publicKey: string;
 }

@@ -1,20 +1,25 @@
 import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
 import { rm, rmdir } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { assetPath } from './assets.js';
 import { findEngine, type ContainerEngine } from './container-engine.js';
 import { run } from './programs.js';
-import { sandboxId, sandboxPaths } from './state.js';
+import { holdsSandbox, sandboxId, sandboxPaths } from './state.js';
 
 /** Removes all that `startSandbox` made for a folder, however far it got. Other files there stay. */
 export async function removeSandbox(dir: string): Promise<void> {
   await removeHosts(findEngine(), dir);
+  await removeFiles(dir);
+}
+
+export async function removeFiles(dir: string): Promise<void> {
   const { own, clusterFile } = sandboxPaths(dir);
-  if (!existsSync(own)) return;
+  const removeIfEmpty = (folder: string): Promise<void> => rmdir(folder).catch(() => undefined);
+  // A start that was cut short before it wrote its state has left only an empty folder.
+  if (!holdsSandbox(dir)) return removeIfEmpty(own);
   await rm(clusterFile, { force: true });
   await rm(own, { recursive: true, force: true });
-  await rmdir(dir).catch(() => undefined);
+  await removeIfEmpty(dir);
 }
 
 export async function removeHosts(engine: ContainerEngine, dir: string): Promise<void> {

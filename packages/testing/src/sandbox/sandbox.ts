@@ -12,7 +12,7 @@ import { forgetHostKey } from './keys.js';
 import { pinGateway } from './network.js';
 import { run } from './programs.js';
 import { removeSandbox } from './removal.js';
-import { bundleStandIn, writeStandIn } from './stand-in-binary.js';
+import { StandInBinaries } from './stand-in-binary.js';
 import { readState, sandboxPaths, type SandboxHost, type SandboxState } from './state.js';
 
 /** A host, or its name. */
@@ -46,7 +46,7 @@ export class Sandbox {
   readonly #state: SandboxState;
   readonly #onRemoved: (() => void) | undefined;
   readonly #servers: Server[] = [];
-  #standInParts: Promise<[launcher: string, script: string]> | undefined;
+  readonly #standIns: StandInBinaries;
 
   constructor(state: SandboxState, onRemoved?: () => void) {
     const paths = sandboxPaths(state.dir);
@@ -58,6 +58,7 @@ export class Sandbox {
     this.gateway = `${state.subnet}.1`;
     this.#state = state;
     this.#onRemoved = onRemoved;
+    this.#standIns = new StandInBinaries(paths.own, () => this.#readLauncher());
   }
 
   host(ref: HostRef): SandboxHost {
@@ -98,18 +99,7 @@ export class Sandbox {
 
   /** Returns the local path of a stand-in k0s. The first call needs the first host to be running. */
   async standInBinary(version: string, faults: StandInFaults = {}, paddingBytes = 0): Promise<string> {
-    const build = { version: requireVersion(version), faults };
-    this.#standInParts ??= Promise.all([
-      run(...this.commandLine(this.hosts[0] ?? '', ['base64', '/usr/lib/sandbox/launcher'])),
-      bundleStandIn(),
-    ]);
-    const [launcher, script] = await this.#standInParts;
-    return writeStandIn(
-      sandboxPaths(this.dir).own,
-      { launcher: Buffer.from(launcher, 'base64'), script },
-      build,
-      paddingBytes,
-    );
+    return this.#standIns.write({ version: requireVersion(version), faults }, paddingBytes);
   }
 
   /** Sets the faults of every stand-in on a host, beside those baked in. `{}` clears them. */
@@ -165,6 +155,13 @@ export class Sandbox {
   async #awaitBoot(host: SandboxHost): Promise<void> {
     await pinGateway(this.#state);
     await containers.waitForSsh(this.#state, host);
+  }
+
+  async #readLauncher(): Promise<Buffer> {
+    const encoded = await run(
+      ...this.commandLine(this.hosts[0] ?? '', ['base64', '/usr/lib/sandbox/launcher']),
+    );
+    return Buffer.from(encoded, 'base64');
   }
 
   /** The scripts need Debian's own programs, where busybox would come first. */

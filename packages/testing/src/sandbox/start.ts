@@ -1,27 +1,17 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { K0swayError } from '@k0sway/secrets';
-import pMap from 'p-map';
 import { renderClusterFile } from './cluster-file.js';
 import { findEngine } from './container-engine.js';
-import * as containers from './container.js';
+import { awaitHosts, bringUp } from './hosts.js';
 import { ensureImage, type Init } from './image.js';
 import { chooseK0s, type K0sChoice } from './k0s-choice.js';
-import { loginKey, writeKnownHosts } from './keys.js';
 import { checkLimits, layOutHosts, type Size } from './layout.js';
-import { createNetwork, hasNetwork, pinGateway } from './network.js';
-import { run } from './programs.js';
+import { createNetwork, hasNetwork } from './network.js';
 import { removeHosts, removeHostsOnExit, removeSandbox } from './removal.js';
 import { Sandbox } from './sandbox.js';
-import {
-  readState,
-  sandboxId,
-  sandboxPaths,
-  writeState,
-  type SandboxHost,
-  type SandboxState,
-} from './state.js';
+import { holdsSandbox, readState, sandboxId, sandboxPaths, type SandboxState } from './state.js';
 
 export interface SandboxOptions extends Size {
   dir: string;
@@ -61,14 +51,13 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     const before = previous ?? { dir, engine, image, ...kind, subnet, latencyMs: 0, hosts: [] };
     const state = { ...before, latencyMs: options.latencyMs ?? 0, hosts: await layOutHosts(before, options) };
     await bringUp(before, state, options.signal);
-    await pinGateway(state);
 
     const sandbox = new Sandbox(state, callOff);
     await writeFile(
       sandbox.clusterFile,
       renderClusterFile(state, k0s.version, await binaryPath(sandbox, k0s)),
     );
-    await forEachHost(state.hosts, (host) => containers.waitForSsh(state, host, options.signal));
+    await awaitHosts(state, options.signal);
     return sandbox;
   } catch (error) {
     if (!previous) await removeSandbox(dir);
@@ -78,13 +67,15 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
 }
 
 function checkFolder(dir: string): void {
+  if (holdsSandbox(dir)) return;
   const { clusterFile, own } = sandboxPaths(dir);
-  if (existsSync(clusterFile) && !existsSync(own)) {
-    throw new K0swayError('sandbox-folder-in-use', `${clusterFile} exists, and is not a sandbox's`, {
+  const inUse = (path: string): K0swayError =>
+    new K0swayError('sandbox-folder-in-use', `${path} exists, and is not this sandbox's`, {
       kind: 'refused',
       hint: 'Give the sandbox a folder of its own.',
     });
-  }
+  if (existsSync(clusterFile)) throw inUse(clusterFile);
+  if (existsSync(own) && readdirSync(own).length > 0) throw inUse(own);
 }
 
 function checkKind(previous: SandboxState, wanted: Pick<SandboxState, 'init' | 'online'>): void {
@@ -97,39 +88,7 @@ function checkKind(previous: SandboxState, wanted: Pick<SandboxState, 'init' | '
   }
 }
 
-async function bringUp(before: SandboxState, state: SandboxState, signal?: AbortSignal): Promise<void> {
-  const surplus = before.hosts.filter((host) => !state.hosts.includes(host));
-  const existing = before.hosts.length > 0 ? await containers.listContainers(state) : [];
-  const exists = (host: SandboxHost): boolean => existing.includes(containers.containerName(state, host));
-  await forEachHost(surplus.filter(exists), (host) => containers.removeContainer(state, host));
-  await writeState(state);
-  await Promise.all([loginKey(state.dir), writeKnownHosts(state)]);
-
-  await forEachHost(state.hosts, async (host) => {
-    signal?.throwIfAborted();
-    if (!exists(host)) return containers.createContainer(state, host);
-    await containers.startContainer(state, host);
-    if (before.latencyMs !== state.latencyMs) await changeLatency(state, host);
-  });
-}
-
-async function changeLatency(state: SandboxState, host: SandboxHost): Promise<void> {
-  await containers.waitForSsh(state, host);
-  const restart = state.init === 'systemd' ? 'systemctl restart ssh' : 'rc-service ssh restart';
-  const script = `echo ${state.latencyMs} >/etc/sandbox/latency-ms && ${restart}`;
-  await run(state.engine, containers.execArguments(state, host, ['sh', '-c', script]));
-}
-
 function binaryPath(sandbox: Sandbox, k0s: K0sChoice): Promise<string> | string | undefined {
   if (k0s.kind === 'stand-in') return sandbox.standInBinary(k0s.version);
   return k0s.kind === 'path' ? k0s.path : undefined;
-}
-
-/** Lets all work end before it fails, so that cleaning up does not race with it. */
-async function forEachHost(hosts: SandboxHost[], work: (host: SandboxHost) => Promise<void>): Promise<void> {
-  try {
-    await pMap(hosts, work, { concurrency: 8, stopOnError: false });
-  } catch (error) {
-    throw (error as AggregateError).errors[0];
-  }
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { ContainerEngine } from './container-engine.js';
@@ -44,15 +45,16 @@ export function sandboxPaths(dir: string): Record<'clusterFile' | 'key' | 'known
   };
 }
 
+/** `.sandbox` alone proves nothing: it is also the default folder of another sandbox. */
+export function holdsSandbox(dir: string): boolean {
+  return existsSync(statePath(dir));
+}
+
 export async function readState(dir: string): Promise<SandboxState | undefined> {
-  try {
-    const state = JSON.parse(await readFile(statePath(dir), 'utf8')) as SandboxState;
-    // A copied or moved folder does not own the hosts.
-    return state.dir === resolve(dir) ? state : undefined;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
-    throw error;
-  }
+  if (!holdsSandbox(dir)) return undefined;
+  const state = JSON.parse(await readFile(statePath(dir), 'utf8')) as SandboxState;
+  // A copied or moved folder does not own the hosts.
+  return state.dir === resolve(dir) ? state : undefined;
 }
 
 export function writeState(state: SandboxState): Promise<void> {

@@ -30,7 +30,12 @@ export class SandboxUp extends K0swayCommand<typeof SandboxUp> {
     const { startSandbox } = await import('../../index.js');
     const { dir, controllers, workers, k0s, latency: latencyMs, init } = this.flags;
     const { clusterFile, hosts } = await startSandbox({
-      ...{ dir, controllers, workers, k0s, latencyMs, init },
+      dir,
+      controllers,
+      workers,
+      k0s,
+      latencyMs,
+      init,
       keep: true,
       signal: this.signal,
       onProgress: (message) => this.output.note(message),
