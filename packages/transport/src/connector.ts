@@ -26,14 +26,13 @@ export function createConnector(options: ConnectorOptions = {}): Connector {
         label,
         sudoPassword: connection.sudoPassword,
         canAllocateTerminal: !isLocal,
+        address: isLocal ? undefined : async () => (await router.route(connection)).target.host,
         openLink: async () =>
           isLocal ? localLink(context.env) : router.link(await router.route(connection)),
         debug: (message) => context.debug(label, message),
       });
       transports.push(transport);
-      return isLocal
-        ? transport
-        : Object.assign(transport, { address: async () => (await router.route(connection)).target.host });
+      return transport;
     },
     async close() {
       await Promise.all(transports.splice(0).map((transport) => transport.close()));

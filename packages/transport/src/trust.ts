@@ -1,13 +1,12 @@
 import { join } from 'node:path';
-import type { Connection } from './connection.js';
 import { isK0swayError } from '@k0sway/secrets';
+import type { Connection } from './connection.js';
 import { transportError } from './errors.js';
-import { retryEarlyCloses } from './shell/shell-transport.js';
 import { Context, type ConnectorOptions } from './ssh/context.js';
 import { HOST_KEY_ALGORITHMS, refuseHostKey } from './ssh/host-key.js';
-import { fingerprintOf, KnownHostsFile } from './ssh/known-hosts.js';
+import { fingerprintOf, isFingerprint, KnownHostsFile } from './ssh/known-hosts.js';
 import { type Route, Router } from './ssh/router.js';
-import { orAbort } from './support/abort.js';
+import { retryEarlyCloses } from './support/retry.js';
 
 export interface TrustedHostKey {
   address: string;
@@ -21,7 +20,7 @@ export async function trustHostKey(
   fingerprint: string,
   options: ConnectorOptions & { signal?: AbortSignal } = {},
 ): Promise<TrustedHostKey> {
-  if (!/^SHA256:[A-Za-z0-9+/]{43}$/.test(fingerprint)) {
+  if (!isFingerprint(fingerprint)) {
     throw transportError('invalid-connection', `${JSON.stringify(fingerprint)} is not a SHA256 fingerprint`, {
       hint: 'On the host, `ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key.pub` prints one.',
     });
@@ -68,10 +67,7 @@ async function findKey(
       target: { ...route.target, scan: { algorithms, file: scratch } },
     });
     try {
-      await orAbort(
-        retryEarlyCloses(() => link.connect(), signal),
-        signal,
-      );
+      await retryEarlyCloses(() => link.connect(), signal);
     } catch (error) {
       failure = error;
     } finally {
@@ -83,13 +79,10 @@ async function findKey(
     else if (!(isK0swayError(failure) && failure.details?.noSuchHostKey)) throw failure;
   }
   if (presented.length === 0) throw failure;
-  throw transportError(
-    'host-key-changed',
-    `${route.target.label} presents ${presented.join(', ')}, not ${fingerprint}`,
-    {
-      kind: 'refused',
-      hint: "Compare the fingerprint with the one on the host's console. Nothing was changed.",
-      details: { presented },
-    },
-  );
+  const message = `${route.target.label} presents ${presented.join(', ')}, not ${fingerprint}`;
+  throw transportError('host-key-changed', message, {
+    kind: 'refused',
+    hint: "Compare the fingerprint with the one on the host's console. Nothing was changed.",
+    details: { presented },
+  });
 }

@@ -121,6 +121,13 @@ describe.each([{}, { AddressFamily: 'inet' }])('a pinned key, with the options %
     expect(await client.hello(lab.login('ssh', port, { hostKey: pin, options }))).toBe('hello\n');
   });
 
+  test('is refused once it is revoked', async () => {
+    const client = lab.client();
+    client.write('known_hosts', `@revoked * ${hostKey.public}\n`);
+    const pinned = lab.login('ssh', port, { hostKey: hostKey.public, options });
+    await expect(client.hello(pinned)).rejects.toMatchObject({ code: 'host-key-revoked' });
+  });
+
   test.each([otherKey.public, otherKey.fingerprint])('must match (%#)', async (pin) => {
     await expect(lab.client().hello(lab.login('ssh', port, { hostKey: pin, options }))).rejects.toMatchObject(
       { code: 'host-key-changed' },

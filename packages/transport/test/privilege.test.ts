@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { Sensitive } from '@k0sway/secrets';
 import { describe, expect, test } from 'vitest';
-import { buildRequest, SHELL } from '../src/shell/bootstrap.js';
+import { buildRequest, SHELL } from '../src/shell/request.js';
 import { command, createLab, findProgram, REMOTE_KINDS } from './support/lab.js';
 import { fakePrograms } from './support/privilege.js';
 

@@ -1,8 +1,10 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { PassThrough } from 'node:stream';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import type { Transport } from '../src/index.js';
+import { stopMaster } from '../src/system-ssh/master.js';
 import { command, createLab, REMOTE_KINDS } from './support/lab.js';
 
 const lab = createLab();
@@ -117,4 +119,14 @@ describe.each(REMOTE_KINDS)('%s', (kind) => {
     await hungUp;
     expect(await ended).toMatchObject({ code: 'connection-lost' });
   });
+});
+
+test('gives up on a master connection that has hung', async () => {
+  const socket = lab.path('master');
+  let callers = 0;
+  const silent = createServer(() => callers++);
+  await once(silent.listen(socket), 'listening');
+  onTestFinished(() => void silent.close());
+  await stopMaster(socket, { PATH: process.env.PATH });
+  expect(callers).toBeGreaterThan(0);
 });

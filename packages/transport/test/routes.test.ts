@@ -45,6 +45,13 @@ describe.each(REMOTE_KINDS)('%s', (type) => {
     ).rejects.toMatchObject({ code: 'unreachable', message: expect.stringContaining('token expired') });
   });
 
+  test('minds case in a Host line, and not in a Match line', async () => {
+    const client = lab.client();
+    const wrong = await lab.freePort();
+    client.write('config', `Host NODE\n Port ${wrong}\nMatch originalhost NODE\n Port ${port}\n${everyHost}`);
+    expect(await client.hello(alias('node'))).toBe('hello\n');
+  });
+
   test('leaves Match exec to system ssh', async () => {
     const client = lab.client();
     client.write('config', `Match exec true\n Port ${port}\n${everyHost}`);

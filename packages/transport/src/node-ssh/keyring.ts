@@ -19,9 +19,8 @@ export class Keyring {
     given: Sensitive | undefined,
   ): Promise<ParsedKey | string> {
     if (!privateText) return 'not in the agent';
-    const passphrase = encrypted
-      ? (given ?? (path ? await this.#context.passphrase(path) : undefined))
-      : undefined;
+    let passphrase = encrypted ? given : undefined;
+    if (encrypted && path) passphrase ??= await this.#context.passphrase(path);
     if (encrypted && !passphrase) return 'encrypted, and not in the agent';
     const [text, secret] = [privateText.reveal(), passphrase?.reveal()];
     const key = this.#keys.obtain(`${text}\0${secret}`, () => ssh2.utils.parseKey(text, secret));

@@ -1,6 +1,5 @@
 import { EventEmitter, once } from 'node:events';
 import { messageOf } from '@k0sway/secrets';
-
 import { connectionLost, excerpt, noTerminal, refusedCommand } from '../errors.js';
 import type { Link, Shell } from '../shell/link.js';
 import { type Destination, dial } from './dial.js';

@@ -1,10 +1,10 @@
 import { Readable, type Writable } from 'node:stream';
-import { reveal } from '@k0sway/secrets';
 import { isUint8Array } from 'node:util/types';
+import { reveal } from '@k0sway/secrets';
 import { connectionLost, excerpt, transportError } from '../errors.js';
 import type { Command, CommandResult } from '../transport.js';
-import { LOGGED_IN, type Request, TAG } from './bootstrap.js';
 import type { Shell } from './link.js';
+import { LOGGED_IN, type Request, TAG } from './request.js';
 import { Scanner } from './scanner.js';
 
 const MAX_CAPTURED_BYTES = 256 * 2 ** 20;
@@ -32,6 +32,7 @@ export async function exchange(job: Exchange): Promise<CommandResult | Refusal> 
   if (!(stdin instanceof Readable)) shell.stdin.end(isUint8Array(stdin) ? stdin : reveal(stdin));
 
   const [{ noise, stdout }, errors] = await Promise.all([readOutput(job), capture(shell.stderr, label)]);
+  // In order: the login's noise, LOGGED_IN, sudo's complaint, `started`, the script's text, `exited`, the code.
   const [beforeExit, code] = errors.split(request.exited);
   const [preamble = '', stderr] = (beforeExit ?? '').split(request.started);
   const [, complaint] = preamble.split(LOGGED_IN);
@@ -45,13 +46,10 @@ export async function exchange(job: Exchange): Promise<CommandResult | Refusal> 
   if (complaint !== undefined) throw connectionLost(label, 'the command ended without an exit code');
   // A forced command might echo the request, secrets included.
   const said = excerpt([noise, errors].map((text) => text.split(TAG)[0]).join('\n'));
-  throw transportError(
-    'login-failed',
-    `${label} accepted the login but runs no commands: ${said || 'no output'}`,
-    {
-      hint: "Check the user's login shell, ForceCommand in sshd_config and command= in authorized_keys.",
-    },
-  );
+  const message = `${label} accepted the login but runs no commands: ${said || 'no output'}`;
+  throw transportError('login-failed', message, {
+    hint: "Check the user's login shell, ForceCommand in sshd_config and command= in authorized_keys.",
+  });
 }
 
 async function readOutput({

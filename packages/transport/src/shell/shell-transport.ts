@@ -1,38 +1,29 @@
 import type { Sensitive } from '@k0sway/secrets';
-import pRetry from 'p-retry';
-import { connectionLost, isEarlyClose, transportError } from '../errors.js';
+import { connectionLost, transportError } from '../errors.js';
 import { Deadline, orAbort } from '../support/abort.js';
+import { retryEarlyCloses } from '../support/retry.js';
 import type { Command, CommandResult, Transport } from '../transport.js';
-import { buildRequest, type Request, SHELL } from './bootstrap.js';
 import { exchange, type Refusal } from './exchange.js';
 import type { Link } from './link.js';
+import { buildRequest, type Request, SHELL } from './request.js';
 import { watchStreams } from './streams.js';
 import { TERMINAL_COMMAND_LINE, throughTerminal } from './terminal.js';
 
 const NEEDS_TERMINAL = /must have a tty/;
 const WRONG_PASSWORD = /incorrect password|try again/;
 
-export interface Host {
+interface Host {
   label: string;
   sudoPassword?: Sensitive | undefined;
   canAllocateTerminal: boolean;
+  address?: () => Promise<string>;
   openLink(): Promise<Link>;
   debug(message: string): void;
 }
 
-export function retryEarlyCloses<T>(attempt: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-  return pRetry(attempt, {
-    retries: 8,
-    minTimeout: 50,
-    maxTimeout: 600,
-    randomize: true,
-    signal,
-    shouldRetry: ({ error }) => isEarlyClose(error),
-  });
-}
-
 /** Runs commands in the same way over any link. */
 export class ShellTransport implements Transport {
+  readonly address?: () => Promise<string>;
   readonly #host: Host;
   readonly #running = new Set<Deadline>();
   #link: Promise<Link> | undefined;
@@ -43,6 +34,7 @@ export class ShellTransport implements Transport {
 
   constructor(host: Host) {
     this.#host = host;
+    this.address = host.address;
   }
 
   async run(command: Command): Promise<CommandResult> {
@@ -56,7 +48,7 @@ export class ShellTransport implements Transport {
       if (this.#closed) throw this.#closedError();
       const request = buildRequest(command, this.#host.sudoPassword);
       const attempt = (): Promise<CommandResult> => this.#attempt(command, request, deadline, signal);
-      const result = await orAbort(retryEarlyCloses(attempt, signal), signal);
+      const result = await retryEarlyCloses(attempt, signal);
       this.#host.debug(`exit ${result.exitCode} after ${Math.round(performance.now() - began)} ms`);
       return result;
     } finally {
@@ -102,12 +94,16 @@ export class ShellTransport implements Transport {
       this.#sudoNeedsTerminal = true;
       return this.#attempt(command, request, deadline, signal);
     }
-    if (!privileged)
-      throw transportError('login-failed', `Cannot run a script on ${label}: ${outcome.refusal}`);
-    const message = `Cannot run as root on ${label}: ${outcome.refusal}`;
-    if (!WRONG_PASSWORD.test(outcome.refusal)) throw transportError('no-privilege', message);
+    throw this.#refusalError(outcome, privileged);
+  }
+
+  #refusalError({ refusal }: Refusal, privileged: boolean): Error {
+    const { label } = this.#host;
+    if (!privileged) return transportError('login-failed', `Cannot run a script on ${label}: ${refusal}`);
+    const message = `Cannot run as root on ${label}: ${refusal}`;
+    if (!WRONG_PASSWORD.test(refusal)) return transportError('no-privilege', message);
     this.#wrongPassword = transportError('no-privilege', message, { hint: "Check the host's sudoPassword." });
-    throw this.#wrongPassword;
+    return this.#wrongPassword;
   }
 
   async #send(

@@ -1,7 +1,7 @@
 import { PassThrough, Readable, Writable } from 'node:stream';
 import { noTerminal } from '../errors.js';
-import { LOADER, newMarker, readExactly, SET_ENVIRONMENT, SHELL, TAG } from './bootstrap.js';
 import type { Shell } from './link.js';
+import { LOADER, newMarker, readExactly, SET_ENVIRONMENT, SHELL, TAG } from './request.js';
 import { Scanner } from './scanner.js';
 
 const READY = 'k0sway-terminal-ready';

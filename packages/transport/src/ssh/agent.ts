@@ -1,6 +1,9 @@
 import { connect } from 'node:net';
+import { WireReader } from './wire.js';
 
 const REQUEST_IDENTITIES = Buffer.from([0, 0, 0, 1, 11]);
+/** The reply's length, its type and the number of keys. */
+const HEADER_BYTES = 9;
 const TIMEOUT_MS = 5000;
 
 /** The agent's public keys in base64; none if it does not answer. ssh2's own list hides certificates. */
@@ -13,15 +16,14 @@ export async function listAgentKeys(socketPath: string): Promise<string[]> {
       reply = Buffer.concat([reply, chunk as Buffer]);
       if (reply.length >= 4 && reply.length >= 4 + reply.readUInt32BE(0)) break;
     }
-    // After the length, the type and the count come a key and a comment for each identity.
-    const fields: Buffer[] = [];
-    for (let offset = 9; offset < reply.length;) {
-      const end = offset + 4 + reply.readUInt32BE(offset);
-      fields.push(reply.subarray(offset + 4, end));
-      offset = end;
-    }
-    return fields.filter((_, index) => index % 2 === 0).map((key) => key.toString('base64'));
   } catch {
     return [];
   }
+  const keys: string[] = [];
+  const fields = new WireReader(reply, HEADER_BYTES);
+  while (!fields.atEnd) {
+    keys.push(fields.string().toString('base64'));
+    fields.string(); // Its comment.
+  }
+  return keys;
 }

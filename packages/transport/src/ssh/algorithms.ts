@@ -1,5 +1,5 @@
 import { HOST_KEY_ALGORITHMS } from './host-key.js';
-import { matchesHost } from './patterns.js';
+import { matchesList } from './patterns.js';
 import type { Settings } from './settings.js';
 
 /** What node-ssh offers, fastest first, by ssh_config key. */
@@ -27,7 +27,7 @@ const OFFERED = {
   hostkeyalgorithms: Object.values(HOST_KEY_ALGORITHMS).flat(),
 };
 
-export type AlgorithmKey = keyof typeof OFFERED;
+type AlgorithmKey = keyof typeof OFFERED;
 
 export function isAlgorithmKey(key: string): key is AlgorithmKey {
   return Object.hasOwn(OFFERED, key);
@@ -39,5 +39,6 @@ export function allowedAlgorithms(key: AlgorithmKey, settings: Settings): string
   const patterns = list.split(',');
   const offered = OFFERED[key];
   if (sign === '+' || sign === '^') return patterns.every((name) => offered.includes(name)) ? offered : [];
-  return offered.filter((name) => matchesHost(patterns, name) !== (sign === '-'));
+  const isListed = (name: string): boolean => matchesList(patterns, name);
+  return sign === '-' ? offered.filter((name) => !isListed(name)) : offered.filter(isListed);
 }

@@ -1,9 +1,9 @@
-import { readdirSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { transportError } from '../errors.js';
 import { Cache } from '../support/cache.js';
-import { readIfPresent } from '../support/files.js';
-import { matchesHost, matchesPattern } from './patterns.js';
+import { expandHome, readIfPresent } from '../support/files.js';
+import { filesMatching } from './glob.js';
+import { matchesHost, matchesList } from './patterns.js';
 import { type Settings, wordsOf } from './settings.js';
 
 const MAX_INCLUDE_DEPTH = 16;
@@ -54,14 +54,9 @@ export class SshConfig {
           );
         }
         const paths = wordsOf(value).flatMap((word) =>
-          glob(
-            resolve(
-              base,
-              word.replace(/^~(?=\/)/, () => this.#home),
-            ),
-          ),
+          filesMatching(resolve(base, expandHome(word, this.#home))),
         );
-        block.lines.push(...paths.filter(isFile).map((included) => this.#parse(included, base, depth + 1)));
+        block.lines.push(...paths.map((included) => this.#parse(included, base, depth + 1)));
       } else if (key) {
         block.lines.push({ key, value });
       }
@@ -75,7 +70,7 @@ function holds(
   alias: string,
   settings: Settings,
 ): boolean {
-  if (keyword === 'host') return matchesHost(words, alias);
+  if (keyword === 'host') return matchesList(words, alias);
   const [criterion = '', patterns = '', ...rest] = words;
   const subjects = new Map([
     ['originalhost', alias],
@@ -88,23 +83,4 @@ function holds(
   if (/^(all)?$/i.test(criterion)) return true;
   settings.add('match', criterion);
   return false;
-}
-
-function isFile(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
-}
-
-function glob(pattern: string): string[] {
-  const entries = (folder: string): string[] =>
-    statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
-  return pattern.split('/').reduce(
-    (folders, part) =>
-      folders.flatMap((folder) => {
-        const names = /[*?]/.test(part)
-          ? entries(folder).filter((name) => !name.startsWith('.') && matchesPattern(part, name))
-          : [part];
-        return names.map((name) => join(folder, name));
-      }),
-    ['/'],
-  );
 }

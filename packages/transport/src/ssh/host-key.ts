@@ -1,7 +1,7 @@
 import { isK0swayError, type K0swayError, messageOf } from '@k0sway/secrets';
 import { transportError } from '../errors.js';
 import type { Context } from './context.js';
-import { fingerprintOf, typeOf } from './known-hosts.js';
+import { fingerprintOf, isFingerprint, typeOf } from './known-hosts.js';
 import type { Target } from './target.js';
 
 /** The signature algorithms of each type of host key, in order of preference. */
@@ -13,7 +13,7 @@ export const HOST_KEY_ALGORITHMS: Readonly<Record<string, readonly string[]>> = 
   'ssh-rsa': ['rsa-sha2-512', 'rsa-sha2-256'],
 };
 
-export interface Pin {
+interface Pin {
   fingerprint: string;
   /** Unknown when only the fingerprint is pinned. */
   type?: string;
@@ -22,7 +22,7 @@ export interface Pin {
 export function pinOf({ connection, label }: Target): Pin | undefined {
   const text = connection.type === 'ssh' ? connection.hostKey?.trim() : undefined;
   if (text === undefined) return undefined;
-  if (/^SHA256:[A-Za-z0-9+/]{43}$/.test(text)) return { fingerprint: text };
+  if (isFingerprint(text)) return { fingerprint: text };
   const [type, key] = text.split(/\s+/);
   if (key && typeOf(key) === type) return { fingerprint: fingerprintOf(key), type };
   throw transportError(
@@ -54,19 +54,17 @@ export function refuseHostKey(
 ): K0swayError {
   const pinned = code === 'host-key-changed' && pinOf(target) !== undefined;
   const problem = pinned ? 'is not the pinned one' : PROBLEMS[code];
-  return transportError(
-    code,
-    `The host key of ${target.label} ${problem}${fingerprint ? `: it presents ${fingerprint}` : ''}`,
-    {
-      hint: pinned
-        ? "If the host was reinstalled, check its key on its console and change the host's hostKey."
-        : undefined,
-      details: { address: target.label, fingerprint },
-    },
-  );
+  const evidence = fingerprint ? `: it presents ${fingerprint}` : '';
+  return transportError(code, `The host key of ${target.label} ${problem}${evidence}`, {
+    hint: pinned
+      ? "If the host was reinstalled, check its key on its console and change the host's hostKey."
+      : undefined,
+    details: { address: target.label, fingerprint },
+  });
 }
 
-export function record({ label }: Target, write: () => void): void {
+/** A key that cannot be recorded is refused: it would be trusted anew on every run. */
+export function recordOrRefuse({ label }: Target, write: () => void): void {
   try {
     write();
   } catch (cause) {
@@ -98,7 +96,7 @@ export function verifyHostKey(target: Target, key: string, context: Context): vo
 
   const [file] = target.userKnownHosts;
   if (!file) return;
-  record(target, () => context.knownHosts(file).add(target.hostKeyName, key, target.hashKnownHosts));
+  recordOrRefuse(target, () => context.knownHosts(file).add(target.hostKeyName, key, target.hashKnownHosts));
   context.emit({ type: 'host-key-recorded', address: target.label, fingerprint, file });
 }
 

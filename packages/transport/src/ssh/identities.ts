@@ -1,5 +1,5 @@
-import { Cache } from '../support/cache.js';
 import { transportError } from '../errors.js';
+import { Cache } from '../support/cache.js';
 import { listAgentKeys } from './agent.js';
 import { type KeyFile, KeyFiles } from './key-files.js';
 import type { Target } from './target.js';

@@ -4,6 +4,7 @@ import { Sensitive } from '@k0sway/secrets';
 import { Cache } from '../support/cache.js';
 import { readIfPresent } from '../support/files.js';
 import type { Target } from './target.js';
+import { WireReader } from './wire.js';
 
 const DEFAULT_NAMES = ['id_ed25519', 'id_ecdsa', 'id_rsa', 'id_ed25519_sk', 'id_ecdsa_sk'];
 const OPENSSH_MAGIC = 'openssh-key-v1\0';
@@ -70,14 +71,10 @@ function describe(text: string): KeyFile {
   const body = Buffer.from(text.replace(/-----[^-]+-----/g, ''), 'base64');
   if (body.toString('latin1', 0, OPENSSH_MAGIC.length) !== OPENSSH_MAGIC) return key;
 
-  // The cipher, the key derivation, its options, a count, and the public key in the clear.
-  let offset = OPENSSH_MAGIC.length;
-  const field = (): Buffer => {
-    const start = offset + 4;
-    offset = start + (start <= body.length ? body.readUInt32BE(offset) : 0);
-    return body.subarray(start, offset);
-  };
-  const [cipher] = [field(), field(), field()];
-  offset += 4;
-  return { ...key, encrypted: cipher.toString() !== 'none', publicKey: field().toString('base64') };
+  const fields = new WireReader(body, OPENSSH_MAGIC.length);
+  const cipher = fields.string().toString();
+  fields.string(); // The key derivation.
+  fields.string(); // Its options.
+  fields.uint32(); // The number of keys.
+  return { ...key, encrypted: cipher !== 'none', publicKey: fields.string().toString('base64') };
 }

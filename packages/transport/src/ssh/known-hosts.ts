@@ -5,6 +5,7 @@ import { replaceFile } from '@k0sway/secrets';
 import { Cache } from '../support/cache.js';
 import { readIfPresent } from '../support/files.js';
 import { matchesHost } from './patterns.js';
+import { WireReader } from './wire.js';
 
 export type Marker = '@revoked' | '@cert-authority';
 
@@ -19,9 +20,12 @@ export function fingerprintOf(key: string): string {
   return `SHA256:${createHash('sha256').update(key, 'base64').digest('base64').replace(/=+$/, '')}`;
 }
 
+export function isFingerprint(text: string): boolean {
+  return /^SHA256:[A-Za-z0-9+/]{43}$/.test(text);
+}
+
 export function typeOf(key: string): string {
-  const blob = Buffer.from(key, 'base64');
-  return blob.length < 4 ? '' : blob.toString('latin1', 4, 4 + blob.readUInt32BE(0));
+  return new WireReader(Buffer.from(key, 'base64')).string().toString('latin1');
 }
 
 function hashName(name: string, salt: string): string {
@@ -49,7 +53,6 @@ export class KnownHostsFile {
     this.#path = path;
     const text = readIfPresent(path) ?? '';
     this.#endsMidLine = text !== '' && !text.endsWith('\n');
-    this.#salts.add(this.#ownSalt);
     for (const line of text.split('\n')) this.#index(line);
   }
 
@@ -92,13 +95,13 @@ export class KnownHostsFile {
     await replaceFile(this.#path, [...kept, this.#lineFor(name, key, hashed), ''].join('\n'), mode);
   }
 
+  /** The name itself, its hashes that the file holds, and the hash that we would record. */
   #spellingsOf(name: string): string[] {
-    return this.#spellings.obtain(name, () =>
-      [...this.#salts]
-        .map((salt) => hashName(name, salt))
-        .filter((hash, index) => index === 0 || this.#byName.has(hash))
-        .concat(name),
-    );
+    return this.#spellings.obtain(name, () => {
+      const hashes = [...this.#salts].map((salt) => hashName(name, salt));
+      const own = hashName(name, this.#ownSalt);
+      return [own, ...hashes.filter((hash) => hash !== own && this.#byName.has(hash)), name];
+    });
   }
 
   #lineFor(name: string, key: string, hashed: boolean): string {

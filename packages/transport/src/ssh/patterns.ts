@@ -8,9 +8,15 @@ export function matchesPattern(pattern: string, text: string): boolean {
 }
 
 /** OpenSSH's rule for a list: one pattern matches, and none that starts with `!` does. */
-export function matchesHost(patterns: readonly string[], host: string): boolean {
-  const matching = patterns.filter((pattern) =>
-    matchesPattern(pattern.replace(/^!/, '').toLowerCase(), host.toLowerCase()),
-  );
+export function matchesList(patterns: readonly string[], text: string): boolean {
+  const matching = patterns.filter((pattern) => matchesPattern(pattern.replace(/^!/, ''), text));
   return matching.length > 0 && !matching.some((pattern) => pattern.startsWith('!'));
+}
+
+/** For `Match` and known_hosts, which ignore case. A `Host` line does not. */
+export function matchesHost(patterns: readonly string[], host: string): boolean {
+  return matchesList(
+    patterns.map((pattern) => pattern.toLowerCase()),
+    host.toLowerCase(),
+  );
 }

@@ -1,3 +1,7 @@
+import { transportError } from '../errors.js';
+
+const UNIT_SECONDS: Readonly<Record<string, number>> = { m: 60, h: 3600 };
+
 /** Splits an ssh_config value into words, minding quotes and a trailing comment. */
 export function wordsOf(value: string): string[] {
   const words = value.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|\S)+/g) ?? [];
@@ -45,7 +49,26 @@ export class Settings {
     return word === undefined ? undefined : !/^(no|false|off)$/i.test(word);
   }
 
+  /** 0 when it is not set. */
+  wholeNumber(key: string, max: number): number {
+    const word = this.word(key) ?? '0';
+    if (/^\d+$/.test(word) && Number(word) <= max) return Number(word);
+    throw badValue(key, `a number up to ${max}`, word);
+  }
+
+  /** Reads a time such as `90` or `1m30s`. 0 when it is not set. */
+  seconds(key: string): number {
+    const word = (this.word(key) ?? 'none').toLowerCase();
+    if (!/^(none|\d+([smh]\d+)*[smh]?)$/.test(word)) throw badValue(key, 'a time such as 30 or 2m', word);
+    const parts = [...word.matchAll(/(\d+)(\D?)/g)];
+    return parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (UNIT_SECONDS[unit] ?? 1), 0);
+  }
+
   all(key: string): string[] {
     return this.entries.filter((entry) => entry[0] === key).flatMap(([, value]) => wordsOf(value));
   }
+}
+
+function badValue(key: string, expected: string, word: string): Error {
+  return transportError('invalid-connection', `The SSH option ${key} must be ${expected}, not "${word}"`);
 }

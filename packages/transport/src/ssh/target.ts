@@ -1,6 +1,7 @@
 import { userInfo } from 'node:os';
 import type { OpenSshConnection, SshConnection } from '../connection.js';
 import { transportError } from '../errors.js';
+import { expandHome } from '../support/files.js';
 import type { Context } from './context.js';
 import { pathWord, Settings } from './settings.js';
 
@@ -35,7 +36,8 @@ export interface Target {
 
 export function labelOf(address: string, port = 22): string {
   if (port === 22) return address;
-  return /^[^[].*:/.test(address) ? `[${address}]:${port}` : `${address}:${port}`;
+  const isBareIpv6 = address.includes(':') && !address.startsWith('[');
+  return isBareIpv6 ? `[${address}]:${port}` : `${address}:${port}`;
 }
 
 export function aliasOf({ address }: RemoteConnection): string {
@@ -72,25 +74,21 @@ export function resolveTarget(
     'address',
     settings.word('hostname')?.replace(/%[h%]/g, (token) => (token === '%h' ? alias : '%')) ?? alias,
   );
-  const port = wholeNumber(settings, 'port', 65_535) || 22;
+  const port = settings.wholeNumber('port', 65_535) || 22;
   const user = checked('user', settings.word('user') ?? 'root');
   const tokens: Record<string, string> = { '%': '%', d: home, h: host, n: alias, p: String(port), r: user };
   const fill = (text: string): string =>
     text.replace(/%(.)/g, (token, letter: string) =>
       letter === 'u' ? userInfo().username : (tokens[letter] ?? token),
     );
+  const fillVariables = (text: string): string =>
+    text.replace(/\$\{(\w+)\}/g, (written, name: string) => env[name] ?? written);
   const paths = (words: string[]): string[] =>
-    words
-      .filter((word) => word !== 'none')
-      .map((word) =>
-        fill(word.replace(/^~(?=\/)/, '%d')).replace(
-          /\$\{(\w+)\}/g,
-          (text, name: string) => env[name] ?? text,
-        ),
-      );
+    words.filter((word) => word !== 'none').map((word) => fillVariables(fill(expandHome(word, '%d'))));
 
+  // IdentityAgent is a path or `$VARIABLE`, and SSH_AUTH_SOCK may go without its `$`.
   const agent = settings.word('identityagent') ?? 'SSH_AUTH_SOCK';
-  const agentVariable = /^(?:\$|(?=SSH_AUTH_SOCK$))(\w+)$/.exec(agent)?.[1];
+  const agentVariable = agent === 'SSH_AUTH_SOCK' ? agent : /^\$(\w+)$/.exec(agent)?.[1];
   const [proxyKind, proxy = 'none'] = settings.first('proxycommand', 'proxyjump') ?? [];
   return {
     connection,
@@ -113,32 +111,8 @@ export function resolveTarget(
       settings.word('stricthostkeychecking') ?? 'accept-new',
     ),
     proxyCommand: proxyKind === 'proxycommand' && proxy !== 'none' ? fill(proxy) : undefined,
-    connectTimeoutSeconds: seconds(settings, 'connecttimeout') || 10,
-    keepaliveSeconds: seconds(settings, 'serveraliveinterval') || 15,
-    keepaliveCount: wholeNumber(settings, 'serveralivecountmax', 1e6) || 3,
+    connectTimeoutSeconds: settings.seconds('connecttimeout') || 10,
+    keepaliveSeconds: settings.seconds('serveraliveinterval') || 15,
+    keepaliveCount: settings.wholeNumber('serveralivecountmax', 1e6) || 3,
   };
-}
-
-function wholeNumber(settings: Settings, key: string, max: number): number {
-  const word = settings.word(key) ?? '0';
-  if (/^\d+$/.test(word) && Number(word) <= max) return Number(word);
-  throw transportError(
-    'invalid-connection',
-    `The SSH option ${key} must be a number up to ${max}, not "${word}"`,
-  );
-}
-
-function seconds(settings: Settings, key: string): number {
-  const word = (settings.word(key) ?? 'none').toLowerCase();
-  if (!/^(none|\d+([smh]\d+)*[smh]?)$/.test(word)) {
-    throw transportError(
-      'invalid-connection',
-      `The SSH option ${key} must be a time such as 30 or 2m, not "${word}"`,
-    );
-  }
-  const units: Record<string, number> = { m: 60, h: 3600 };
-  return [...word.matchAll(/(\d+)(\D?)/g)].reduce(
-    (sum, [, count, unit = '']) => sum + Number(count) * (units[unit] ?? 1),
-    0,
-  );
 }

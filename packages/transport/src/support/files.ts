@@ -11,3 +11,7 @@ export function readIfPresent(path: string): string | undefined {
     throw transportError('invalid-connection', `Cannot read ${path}: ${messageOf(cause)}`, { cause });
   }
 }
+
+export function expandHome(path: string, home: string): string {
+  return path.startsWith('~/') ? home + path.slice(1) : path;
+}

@@ -9,7 +9,7 @@ export interface SshProgram extends Program {
   proxySaid(): string;
 }
 
-export interface Call {
+interface Call {
   flags: string[];
   options: Record<string, string>;
   socket: string | undefined;

@@ -4,7 +4,7 @@ import type { Context } from '../ssh/context.js';
 import { pathWord, Settings } from '../ssh/settings.js';
 import { aliasOf, ownSettings, type RemoteConnection } from '../ssh/target.js';
 import { Cache } from '../support/cache.js';
-import { readIfPresent } from '../support/files.js';
+import { expandHome, readIfPresent } from '../support/files.js';
 
 export function optionArguments(entries: Iterable<readonly [string, string]>): string[] {
   return [...entries].flatMap(([key, value]) => ['-o', `${key}=${value}`]);
@@ -37,9 +37,8 @@ export class SystemConfig {
 
   #write(configPath: string | undefined): string {
     const { home, configFiles, scratch } = this.#context;
-    const texts = (configPath ? [configPath.replace(/^~(?=\/)/, () => home)] : configFiles).map(
-      readIfPresent,
-    );
+    const paths = configPath ? [expandHome(configPath, home)] : configFiles;
+    const texts = paths.map(readIfPresent);
     if (configPath && texts[0] === undefined) {
       throw transportError('invalid-connection', `The ssh_config file ${configPath} does not exist`);
     }
@@ -60,13 +59,8 @@ export class SystemConfig {
     });
     leave();
     if (result.code === 'ENOENT') {
-      throw transportError(
-        'invalid-connection',
-        `The ssh program is needed for ${reason}, and is not installed`,
-        {
-          hint: 'Install the OpenSSH client.',
-        },
-      );
+      const message = `The ssh program is needed for ${reason}, and is not installed`;
+      throw transportError('invalid-connection', message, { hint: 'Install the OpenSSH client.' });
     }
     if (result.failed) {
       const complaint = excerpt(result.stderr.replaceAll(args[2] ?? '', 'ssh_config')) || 'no answer';

@@ -1,11 +1,13 @@
 import { join, quote } from 'shlex';
 import type { Context } from '../ssh/context.js';
-import { HOST_KEY_ALGORITHMS, pinOf, record } from '../ssh/host-key.js';
+import { HOST_KEY_ALGORITHMS, pinOf, recordOrRefuse, refuseHostKey } from '../ssh/host-key.js';
+import { fingerprintOf } from '../ssh/known-hosts.js';
 import { isPlainKey } from '../ssh/needs-system-ssh.js';
 import type { Route } from '../ssh/router.js';
 import { pathWord } from '../ssh/settings.js';
 import { aliasOf, ownSettings, type Target } from '../ssh/target.js';
 import { optionArguments } from './config.js';
+import { secretOptions } from './secrets.js';
 
 type Options = Record<string, string>;
 
@@ -68,7 +70,7 @@ function checkRecordable(target: Target, context: Context): void {
   const [file] = target.userKnownHosts;
   if (!file || target.scan || target.refuseUnknownKey || pinOf(target)) return;
   if ([...context.knownKeys(target), ...context.knownKeys(target, '@cert-authority')].length > 0) return;
-  record(target, () => context.knownHosts(file).append(''));
+  recordOrRefuse(target, () => context.knownHosts(file).append(''));
 }
 
 function identityOptions({
@@ -90,7 +92,7 @@ function throughMaster(socket: string): string {
   return `${join(['ssh', '-F', 'none', '-S', socket.replaceAll('%', '%%%%'), '-o', 'ProxyCommand=false'])} -W '[%h]:%p' bastion`;
 }
 
-function hostKeyOptions(target: Target, { scratch }: Context): Options {
+function hostKeyOptions(target: Target, context: Context): Options {
   if (target.scan) {
     return {
       StrictHostKeyChecking: 'accept-new',
@@ -102,7 +104,11 @@ function hostKeyOptions(target: Target, { scratch }: Context): Options {
   }
   const pin = pinOf(target);
   if (!pin) return {};
-  const vouch = scratch.write(`[ "$1" != ${quote(pin.fingerprint)} ] || echo "* $2 $3"\n`);
+  // ssh is kept from reading known_hosts for a pinned key, so it would miss a revocation.
+  if (context.knownKeys(target, '@revoked').map(fingerprintOf).includes(pin.fingerprint)) {
+    throw refuseHostKey('host-key-revoked', target);
+  }
+  const vouch = context.scratch.write(`[ "$1" != ${quote(pin.fingerprint)} ] || echo "* $2 $3"\n`);
   const algorithms = HOST_KEY_ALGORITHMS[pin.type ?? ''] ?? Object.values(HOST_KEY_ALGORITHMS).flat();
   return {
     StrictHostKeyChecking: 'yes',
@@ -110,40 +116,5 @@ function hostKeyOptions(target: Target, { scratch }: Context): Options {
     GlobalKnownHostsFile: '/dev/null',
     KnownHostsCommand: `/bin/sh ${pathWord(vouch)} %f %t %K`,
     HostKeyAlgorithms: algorithms.join(','),
-  };
-}
-
-async function secretOptions(
-  { target, identities }: Route,
-  context: Context,
-): Promise<{ options: Options; env?: NodeJS.ProcessEnv }> {
-  const { connection } = target;
-  const { scratch } = context;
-  if (target.scan) return { options: {} };
-  const {
-    privateKey,
-    password,
-    passphrase: given,
-  } = connection.type === 'ssh' ? connection : ({} as Record<string, undefined>);
-  const options: Options = privateKey
-    ? { IdentityFile: pathWord(scratch.write(`${privateKey.reveal().trim()}\n`)) }
-    : {};
-  const [first] = identities.named;
-  const locked =
-    first?.encrypted && !identities.inAgent.includes(first.publicKey ?? '') ? first.path : undefined;
-  const passphrase = given ?? (locked ? await context.passphrase(locked) : undefined);
-  if (!password && !passphrase) return { options };
-
-  const answer = (secret: typeof password): string =>
-    secret ? `cat ${quote(scratch.write(secret.reveal()))}` : 'exit 1';
-  const askpass = `#!/bin/sh\ncase $1 in *passphrase*) ${answer(passphrase)};; *) ${answer(password)};; esac\n`;
-  return {
-    options: {
-      ...options,
-      BatchMode: 'no',
-      NumberOfPasswordPrompts: '1',
-      ...(!password && { PasswordAuthentication: 'no', KbdInteractiveAuthentication: 'no' }),
-    },
-    env: { SSH_ASKPASS: scratch.write(askpass, 0o700), SSH_ASKPASS_REQUIRE: 'force' },
   };
 }

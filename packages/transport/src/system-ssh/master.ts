@@ -14,6 +14,7 @@ import { loginFailure, reportRecordedKey } from './messages.js';
 
 // Also how long an idle master outlives a killed process.
 const IDLE_SECONDS = 120;
+const STOP_MS = 2000;
 
 interface Master {
   target: Target;
@@ -61,7 +62,8 @@ export async function stopMaster(socket: string, env: NodeJS.ProcessEnv): Promis
   if (!(await isListening(socket))) return;
   const args = ['-F', 'none', '-o', `ControlPath=${pathWord(socket)}`, '-O', 'exit', 'master'];
   const ssh = await startProgram('ssh', args, env);
-  await ssh.exited;
+  // A master that has hung never answers, and must not hold up the end of the run.
+  await orAbort(ssh.exited, AbortSignal.timeout(STOP_MS)).catch(() => undefined);
   ssh.stop();
 }
 

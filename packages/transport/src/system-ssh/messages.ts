@@ -6,7 +6,7 @@ import {
   refusedCommand,
   transportError,
 } from '../errors.js';
-import { LOGGED_IN } from '../shell/bootstrap.js';
+import { LOGGED_IN } from '../shell/request.js';
 import type { Context } from '../ssh/context.js';
 import { pinOf, refuseHostKey } from '../ssh/host-key.js';
 import { fingerprintOf, KnownHostsFile } from '../ssh/known-hosts.js';

@@ -9,7 +9,17 @@ import { type ConnectorOptions, createConnector, type TransportEvent } from '../
 
 export const user = userInfo().username;
 export const REMOTE_KINDS = ['ssh', 'openssh'] as const;
-export type Kind = (typeof REMOTE_KINDS)[number];
+type Kind = (typeof REMOTE_KINDS)[number];
+
+const SSHD_SETTINGS = [
+  'PidFile none',
+  'StrictModes no',
+  'UsePAM no',
+  'PermitUserRC no',
+  'LogLevel VERBOSE',
+  'PasswordAuthentication no',
+  'KbdInteractiveAuthentication no',
+];
 
 export function findProgram(name: string) {
   const folders = [...process.env.PATH!.split(':'), '/usr/sbin', '/usr/local/sbin'];
@@ -99,8 +109,7 @@ export function createLab() {
       `AuthorizedKeysFile ${write(path('authorized'), authorized.join('\n'))}`,
       `SetEnv ${variables.join(' ')}`,
       ...config,
-      ...['PidFile none', 'StrictModes no', 'UsePAM no', 'PermitUserRC no', 'LogLevel VERBOSE'],
-      ...['PasswordAuthentication no', 'KbdInteractiveAuthentication no'],
+      ...SSHD_SETTINGS,
     ];
     // sshd insists on this empty folder when it runs as root.
     if (process.getuid!() === 0) mkdirSync('/run/sshd', { recursive: true });
