@@ -1,12 +1,12 @@
 import { type Client, withClient } from './api/client.js';
-import { carryOut } from './carry-out.js';
 import type { RunOptions } from './events.js';
-import { findOne, matching } from './plan/lookup.js';
+import { findOne, matching, notFound } from './plan/lookup.js';
 import { decide, type Plan } from './plan/plan.js';
 import type { Change, Wanted } from './plan/properties.js';
 import type { NodePool } from './pool.js';
 import type { NodePoolRequest } from './request/load.js';
-import { PoolWriter } from './writer.js';
+import { carryOut } from './run/carry-out.js';
+import { PoolWriter } from './run/writer.js';
 
 export interface NodePoolResult {
   changed: boolean;
@@ -51,7 +51,8 @@ export function getNodePools(request: NodePoolRequest, options: RunOptions = {})
     const { pools } = await observe(client, { ...request, datacenter: undefined });
     if (request.pool === undefined) return pools;
     const matches = matching(pools, request.pool);
-    return matches.length > 0 ? matches : [findOne('node pool', pools, request.pool)];
+    if (matches.length === 0) throw notFound('node pool', pools, request.pool);
+    return matches;
   });
 }
 

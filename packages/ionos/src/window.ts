@@ -13,7 +13,7 @@ export function inUtc(window: Window): Window {
   // The year 2023 began on a Sunday.
   const moment = new Date(`2023-01-0${day + 1}T${clock}${hours}:${minutes}`);
   return {
-    day_of_the_week: moment.toLocaleDateString('en-US', { weekday: 'long', timeZone: 'UTC' }),
+    day_of_the_week: DAYS[moment.getUTCDay()] ?? window.day_of_the_week,
     time: `${moment.toISOString().slice(11, 19)}Z`,
   };
 }

@@ -137,6 +137,17 @@ describe('updating', () => {
     expect(cloud.writes[0]!.states).toEqual(['ACTIVE']);
   });
 
+  it.each([
+    [{ node_count: 3 }, ['DESTROYING']],
+    [{ node_count: 3 }, ['MAINTENANCE', 'DESTROYING']],
+    [{ ram_size: 4096, allow_replace: true }, ['DESTROYING']],
+  ])('writes nothing for %j when the pool turns %j after the plan', async (parameters, upcoming) => {
+    const cloud = await startCloud();
+    cloud.add({}, 'ACTIVE', upcoming);
+    await expect(apply(cloud, { ...UPDATE, ...parameters })).rejects.toThrow('is DESTROYING');
+    expect(cloud.writes).toEqual([]);
+  });
+
   it('does not take the old ACTIVE state for the end of the update', async () => {
     const cloud = await startCloud();
     cloud.add();

@@ -1,14 +1,6 @@
 import { type Block, type Table, toned } from '@k0sway/plugin-kit';
 import type { Change, NodePool, NodePoolResult } from '../index.js';
 
-const PLANNED = {
-  none: 'Nothing to change.',
-  create: 'Create a node pool:',
-  update: 'Update %:',
-  replace: 'Replace %. It is deleted, with its nodes, once the new pool is active:',
-  delete: 'Delete %, with its nodes.',
-};
-
 const DONE = {
   none: 'Nothing to change.',
   create: 'Created.',
@@ -18,7 +10,14 @@ const DONE = {
 };
 
 export function planView({ action, nodepool, changes }: NodePoolResult): Block[] {
-  const heading = PLANNED[action].replace('%', () => `${nodepool?.properties.name} (${nodepool?.id})`);
+  const pool = `${nodepool?.properties.name} (${nodepool?.id})`;
+  const heading = {
+    none: 'Nothing to change.',
+    create: 'Create a node pool:',
+    update: `Update ${pool}:`,
+    replace: `Replace ${pool}. It is deleted, with its nodes, once the new pool is active:`,
+    delete: `Delete ${pool}, with its nodes.`,
+  }[action];
   const lineOf = ({ field, from, to, immutable }: Change): Block =>
     action === 'create'
       ? [toned('green', '  + '), `${field}: ${show(to)}`]

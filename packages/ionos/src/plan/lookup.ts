@@ -28,9 +28,13 @@ export function atMostOne<T extends Named>(kind: Kind, matches: readonly T[]): T
 
 export function findOne<T extends Named>(kind: Kind, items: readonly T[], key: string): T {
   const found = atMostOne(kind, matching(items, key));
-  if (found) return found;
+  if (!found) throw notFound(kind, items, key);
+  return found;
+}
+
+export function notFound(kind: Kind, items: readonly Named[], key: string): K0swayError {
   const names = items.flatMap(({ properties }) => properties.name ?? []);
-  throw new K0swayError('ionos-not-found', `There is no ${kind} "${key}"${didYouMean(key, names) || '.'}`);
+  return new K0swayError('ionos-not-found', `There is no ${kind} "${key}"${didYouMean(key, names) || '.'}`);
 }
 
 export function refuse(code: string, message: string, hint: string): K0swayError {

@@ -4,7 +4,7 @@ import { guardCreation, guardName, guardReplacement, guardUpdate } from './guard
 import { atMostOne, matchingPools } from './lookup.js';
 import { type Change, changesBetween, overlay, type Wanted } from './properties.js';
 
-export type Decision =
+type Decision =
   | { action: 'none'; pool?: NodePool }
   | { action: 'create'; pool?: undefined; target: Wanted }
   | { action: 'update' | 'delete'; pool: NodePool }
@@ -21,21 +21,13 @@ type Intent = Pick<NodePoolRequest, 'state' | 'pool' | 'allowReplace'>;
 
 /** What to do about the cluster's pools. Throws when a safety rule says no. */
 export function decide(intent: Intent, wanted: Wanted, pools: readonly NodePool[]): Plan {
-  if (intent.state === 'absent') {
-    const pool = atMostOne('node pool', matchingPools(pools, intent.pool));
-    const blank = { changes: [], notes: [] };
-    return pool && !isLeaving(pool)
-      ? { action: 'delete', pool, ...blank }
-      : { action: 'none', pool, ...blank };
-  }
-  const live = pools.filter((pool) => !isLeaving(pool));
-  const named = matchingPools(live, intent.pool);
-  const matches = named.length === 0 && intent.state === 'present' ? matchingPools(live, wanted.name) : named;
-  const replaced =
-    intent.allowReplace && matches.length === 2
-      ? matches.filter((old) => successorOf(old, wanted, live))
-      : [];
-  const pool = replaced[0] ?? atMostOne('node pool', matches);
+  if (intent.state === 'absent')
+    return planDeletion(atMostOne('node pool', matchingPools(pools, intent.pool)));
+  const pool = findSubject(
+    intent,
+    wanted,
+    pools.filter((other) => !isLeaving(other)),
+  );
   if (pool) return planChange(pool, wanted, pools, intent.allowReplace);
   if (intent.state === 'update') {
     return { action: 'none', changes: [], notes: [`There is no node pool "${intent.pool}" to update.`] };
@@ -43,6 +35,20 @@ export function decide(intent: Intent, wanted: Wanted, pools: readonly NodePool[
   const target = overlay({}, wanted);
   guardCreation(target, pools);
   return { action: 'create', target, changes: changesBetween({}, target), notes: [] };
+}
+
+function planDeletion(pool: NodePool | undefined): Plan {
+  if (!pool || isLeaving(pool)) return { action: 'none', pool, changes: [], notes: [] };
+  return { action: 'delete', pool, changes: [], notes: [] };
+}
+
+/** The pool that the request is about. Halfway through a replacement two share a name, and it is the old one. */
+function findSubject(intent: Intent, wanted: Wanted, pools: readonly NodePool[]): NodePool | undefined {
+  let matches = matchingPools(pools, intent.pool);
+  if (matches.length === 0 && intent.state === 'present') matches = matchingPools(pools, wanted.name);
+  const isReplacing = intent.allowReplace && matches.length === 2;
+  const old = isReplacing ? matches.find((pool) => successorOf(pool, wanted, pools)) : undefined;
+  return old ?? atMostOne('node pool', matches);
 }
 
 function planChange(pool: NodePool, wanted: Wanted, pools: readonly NodePool[], allowReplace: boolean): Plan {

@@ -1,6 +1,6 @@
 import { nodeAt, type Report, type SecretReader, type YamlNode } from '@k0sway/config';
 import { Sensitive } from '@k0sway/secrets';
-import { accessParameters, type Parameters } from './schema.js';
+import { accessParameters, type AllParameters } from './schema.js';
 
 const API_PATH = '/cloudapi/v6';
 const DEFAULT_URL = `https://api.ionos.com${API_PATH}`;
@@ -35,7 +35,11 @@ export function addEnvironment(entries: Map<string, YamlNode>, env: NodeJS.Proce
   }
 }
 
-export async function readAccess(node: YamlNode, parameters: Parameters, context: Context): Promise<Access> {
+export async function readAccess(
+  node: YamlNode,
+  parameters: AllParameters,
+  context: Context,
+): Promise<Access> {
   const { env, report, secrets } = context;
   const fingerprint = parameters.certificate_fingerprint;
   const proxy = env.https_proxy ?? env.HTTPS_PROXY ?? '';

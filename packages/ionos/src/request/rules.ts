@@ -1,6 +1,6 @@
 import { nodeAt, type Report, type YamlNode } from '@k0sway/config';
 import type { Properties } from '../pool.js';
-import type { Parameters, State } from './schema.js';
+import type { AllParameters, State } from './schema.js';
 
 const REQUIRED_WHEN_PRESENT = [
   'name',
@@ -24,7 +24,7 @@ export function checkRequired(node: YamlNode, purpose: string, report: Report): 
   }
 }
 
-export function checkCounts(node: YamlNode, parameters: Parameters, report: Report): void {
+export function checkCounts(node: YamlNode, parameters: AllParameters, report: Report): void {
   const { node_count: count, auto_scaling: bounds } = parameters;
   if (count !== undefined && bounds?.max_node_count) {
     const { min_node_count: least, max_node_count: most } = bounds;

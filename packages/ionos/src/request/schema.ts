@@ -108,6 +108,6 @@ export const parametersSchema = poolParameters.extend({
   vault: vault.prefault({}),
 });
 
-export type Parameters = z.infer<typeof parametersSchema>;
+export type AllParameters = z.infer<typeof parametersSchema>;
 export type PoolParameters = z.infer<typeof poolParameters>;
-export type State = Parameters['state'];
+export type State = AllParameters['state'];

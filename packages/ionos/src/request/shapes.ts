@@ -35,26 +35,32 @@ export function parameterSets(document: YamlNode, report: Report): YamlNode[] {
 export function flagNode(key: string, value: string | boolean, report: Report): YamlNode {
   const place = { file: `--${key.replaceAll('_', '-')}` };
   const text = String(value);
+  const faulty = { content: text, place, faulty: true };
   // In a script, an empty flag is an unset variable, and must not fall back on another pool.
-  if (text === '') report.error(place, 'must not be empty');
-  else if (SECRETS.includes(key)) {
+  if (text === '') {
+    report.error(place, 'must not be empty');
+    return faulty;
+  }
+  if (SECRETS.includes(key)) {
     const [, source, name] = /^(env|file|vault):(.+)$/.exec(text) ?? [];
     if (source) return { content: new Map([[source, { content: name, place }]]), place };
     report.error(place, 'takes env:NAME, file:PATH or vault:KEY, since others can read a command line');
-  } else if ([...LISTS, ...MAPS].includes(key) && /^\s*[[{]/.test(text)) {
-    const [node] = parseYaml(text, { ...place, report });
-    if (node) return node;
-  } else return { content: value, place };
-  return { content: text, place, faulty: true };
+    return faulty;
+  }
+  const isYaml = [...LISTS, ...MAPS].includes(key) && /^\s*[[{]/.test(text);
+  if (!isYaml) return { content: value, place };
+  return parseYaml(text, { ...place, report })[0] ?? faulty;
 }
 
 /** As in Ansible, `a,b` stands for a list and `a=1,b=2` for a map. A LAN may be its id alone. */
 export function expandShorthand(parameters: YamlNode): void {
   for (const [key, node] of entriesOf(parameters)) {
-    const parts = textOf(node) ? textOf(node)?.split(',') : undefined;
+    const written = textOf(node);
+    if (!written) continue;
+    const parts = written.split(',');
     const piece = (text: string): YamlNode => ({ content: text.trim(), place: node.place });
-    if (LISTS.includes(key) && parts) node.content = parts.map(piece);
-    if (MAPS.includes(key) && parts?.every((part) => part.includes('='))) {
+    if (LISTS.includes(key)) node.content = parts.map(piece);
+    if (MAPS.includes(key) && parts.every((part) => part.includes('='))) {
       const pairs = parts.map((part) => part.split(/=(.*)/s));
       node.content = new Map(pairs.map(([name = '', text = '']) => [name.trim(), piece(text)]));
     }

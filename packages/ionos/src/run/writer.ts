@@ -1,10 +1,10 @@
 import { K0swayError } from '@k0sway/secrets';
-import type { Client } from './api/client.js';
-import { isUncertain } from './api/failures.js';
-import type { RunOptions } from './events.js';
-import { backoffMs, pause } from './pause.js';
-import { isStuck, type NodePool, titleOf } from './pool.js';
-import type { Wanted } from './plan/properties.js';
+import type { Client } from '../api/client.js';
+import { isUncertain } from '../api/failures.js';
+import type { RunOptions } from '../events.js';
+import { backoffMs, pause } from '../pause.js';
+import type { Wanted } from '../plan/properties.js';
+import { isLeaving, isStuck, type NodePool, titleOf } from '../pool.js';
 
 /** For this many polls after a write, the API may still show the state from before it. */
 const LAGGING_POLLS = 5;
@@ -50,26 +50,32 @@ export class PoolWriter {
     return this.client.delete(this.cluster, pool.id);
   }
 
+  /** Throws if somebody has deleted the pool since the plan. */
   async reread(pool: NodePool): Promise<NodePool> {
-    return (await this.client.pool(this.cluster, pool.id)) ?? stuck(pool, undefined);
+    const reading = await this.client.pool(this.cluster, pool.id);
+    if (!reading || isLeaving(reading)) throw poolFailed(pool, reading);
+    return reading;
   }
 
   /** Until no operation is under way, however the last one ended. */
   async untilIdle(pool: NodePool): Promise<NodePool> {
-    return isIdle(pool) ? pool : ((await this.#poll(pool, isIdle)) ?? stuck(pool, undefined));
+    const last = isIdle(pool) ? pool : await this.#poll(pool, isIdle);
+    if (!last || isLeaving(last)) throw poolFailed(pool, last);
+    return last;
   }
 
   /** `before` is what the API showed before our write: nothing, for a creation. */
   async untilActive(pool: NodePool, before?: NodePool): Promise<NodePool> {
     const last = await this.#poll(pool, isIdle, stateOf(before));
-    return last?.metadata.state === 'ACTIVE' ? last : stuck(pool, last);
+    if (last?.metadata.state !== 'ACTIVE') throw poolFailed(pool, last);
+    return last;
   }
 
   async untilGone(pool: NodePool): Promise<void> {
     const hasEnded = (reading: Reading): boolean =>
-      /^(GONE|TERMINATED|FAILED_DESTROYING)$/.test(stateOf(reading));
+      ['GONE', 'TERMINATED', 'FAILED_DESTROYING'].includes(stateOf(reading));
     const last = await this.#poll(pool, hasEnded, stateOf(pool));
-    if (last?.metadata.state === 'FAILED_DESTROYING') stuck(pool, last);
+    if (last?.metadata.state === 'FAILED_DESTROYING') throw poolFailed(pool, last);
   }
 
   async #poll(
@@ -86,17 +92,9 @@ export class PoolWriter {
       onEvent?.({ type: 'state', pool: titleOf(pool), state });
       const leftMs = deadline - performance.now();
       hasMoved ||= state !== stateBeforeWrite;
-      if (hasEnded(reading) && (hasMoved || round >= LAGGING_POLLS || leftMs <= 0)) return reading;
-      if (leftMs <= 0) {
-        throw new K0swayError(
-          'ionos-wait-timeout',
-          `${titleOf(pool)} is still ${state} after ${waitSeconds}s.`,
-          {
-            hint: 'IONOS carries on. Run the command again to go on waiting, or raise wait_timeout.',
-            details: { id: pool.id, state },
-          },
-        );
-      }
+      const isBelieved = hasMoved || round >= LAGGING_POLLS || leftMs <= 0;
+      if (hasEnded(reading) && isBelieved) return reading;
+      if (leftMs <= 0) throw timedOut(pool, state, waitSeconds);
       await pause(Math.min(leftMs, backoffMs(round, this.options)), this.options);
     }
   }
@@ -110,10 +108,17 @@ function isIdle(reading: Reading): boolean {
   return !reading || reading.metadata.state === 'ACTIVE' || isStuck(reading);
 }
 
-export function stuck(pool: NodePool, reading: Reading): never {
+export function poolFailed(pool: NodePool, reading: Reading): K0swayError {
   const state = stateOf(reading);
-  throw new K0swayError('ionos-pool-failed', `${titleOf(pool)} is ${state}.`, {
+  return new K0swayError('ionos-pool-failed', `${titleOf(pool)} is ${state}.`, {
     hint: "Look at the pool and at the contract's resource limits in the Data Center Designer.",
+    details: { id: pool.id, state },
+  });
+}
+
+function timedOut(pool: NodePool, state: string, seconds: number): K0swayError {
+  return new K0swayError('ionos-wait-timeout', `${titleOf(pool)} is still ${state} after ${seconds}s.`, {
+    hint: 'IONOS carries on. Run the command again to go on waiting, or raise wait_timeout.',
     details: { id: pool.id, state },
   });
 }

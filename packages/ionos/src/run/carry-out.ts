@@ -1,9 +1,9 @@
 import { isK0swayError, K0swayError } from '@k0sway/secrets';
-import { guardUpdate } from './plan/guards.js';
-import type { Plan } from './plan/plan.js';
-import { overlay, updateBody, type Wanted } from './plan/properties.js';
-import { isLeaving, isStuck, type NodePool, titleOf } from './pool.js';
-import { type PoolWriter, stuck } from './writer.js';
+import { guardUpdate } from '../plan/guards.js';
+import type { Plan } from '../plan/plan.js';
+import { overlay, updateBody, type Wanted } from '../plan/properties.js';
+import { isLeaving, isStuck, type NodePool, titleOf } from '../pool.js';
+import { poolFailed, type PoolWriter } from './writer.js';
 
 interface Context {
   writer: PoolWriter;
@@ -40,7 +40,7 @@ async function leaveAlone(pool: NodePool, { writer, wait }: Context): Promise<No
     if (wait && pool.metadata.state === 'DESTROYING') await writer.untilGone(pool);
     return undefined;
   }
-  if (isStuck(pool)) stuck(pool, pool);
+  if (isStuck(pool)) throw poolFailed(pool, pool);
   return wait && pool.metadata.state !== 'ACTIVE' ? writer.untilActive(pool) : pool;
 }
 
@@ -56,9 +56,8 @@ async function update(planned: NodePool, { writer, wanted, wait }: Context): Pro
 
 /** It waits whatever `wait` says: the old pool goes only once the new one is active. */
 async function replace(old: NodePool, successor: NodePool | undefined, context: Context): Promise<NodePool> {
-  const { writer, wanted, pools } = context;
-  const created =
-    successor ?? (await writer.create(overlay((await writer.reread(old)).properties, wanted), pools));
+  const { writer } = context;
+  const created = successor ?? (await createSuccessor(old, context));
   const active = await writer.untilActive(created).catch((error: unknown) => {
     if (!isK0swayError(error)) throw error;
     throw new K0swayError(error.code, `${error.message} The old pool, ${titleOf(old)}, was kept.`, {
@@ -71,4 +70,10 @@ async function replace(old: NodePool, successor: NodePool | undefined, context: 
   await writer.delete(old);
   await writer.untilGone(old);
   return active;
+}
+
+async function createSuccessor(planned: NodePool, { writer, wanted, pools }: Context): Promise<NodePool> {
+  // It inherits the autoscaler's latest count.
+  const { properties } = await writer.reread(planned);
+  return writer.create(overlay(properties, wanted), pools);
 }
