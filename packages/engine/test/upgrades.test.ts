@@ -1,4 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { reportOf } from '../src/operations/outcome.js';
+import type { Step } from '../src/plan/step.js';
+import { schedule } from '../src/run/scheduler.js';
 import { nodeObject } from './facts.js';
 import { ancestry, hosts, idsOf, stepsOf, V33, V34, World } from './world.js';
 
@@ -30,6 +33,27 @@ describe('versions', () => {
   test('a new minor is backed up before any controller stops', async () => {
     const plan = await (await upgrading('c1 c2 c3', V33, V34)).plan();
     expect(ancestry(plan)('c1/change')).toContain('c1/backup');
+  });
+
+  test.each(['c1', 'c1 c2 c3 w1'])('the backup of %s runs beside the staging', async (names) => {
+    const plan = await (await upgrading(names, V33, V34)).plan();
+    const staging = idsOf(stepsOf(plan, 'stage'));
+    expect([...ancestry(plan)('c1/backup')]).toEqual([]);
+    expect([...ancestry(plan)('c1/change')]).toEqual(expect.arrayContaining([...staging, 'c1/backup']));
+  });
+
+  test('a staging that fails beside the backup has changed nothing', async () => {
+    const world = await upgrading('c1 w1', V33, V34);
+    const plan = await world.plan();
+    const execute = async ({ id }: Step) =>
+      id === 'w1/stage' ? Promise.reject(new Error('corrupt')) : 'done';
+    const results = await schedule(plan, execute, { signal: new AbortController().signal, emit: () => {} });
+    const report = reportOf(results, await world.declare(), plan);
+    expect(report.steps.filter(({ status }) => status === 'done').map(({ id }) => id)).toEqual([
+      'c1/stage',
+      'c1/backup',
+    ]);
+    expect(report).toMatchObject({ changed: false, hosts: Array(2).fill({ outcome: 'untouched' }) });
   });
 
   test('a worker may not get ahead of the controllers', async () => {

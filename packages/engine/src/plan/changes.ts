@@ -128,7 +128,8 @@ export function canDrain({ cluster, live }: Declaration, { facts, nodeName }: Ta
 export function planControllerChanges(
   draft: Draft,
   changes: readonly Change[],
-  after: After,
+  up: After,
+  staged: string | undefined,
 ): string | undefined {
   const serving = servingControllers(draft.declaration);
   const ordered = [...changes].sort(
@@ -142,7 +143,8 @@ export function planControllerChanges(
   let previous = planBackup(
     draft,
     ordered.some(({ target }) => changesMinor(target)),
-    after,
+    up,
+    true,
   );
 
   for (const change of ordered) {
@@ -151,7 +153,7 @@ export function planControllerChanges(
     const undo =
       serving.length === 1 ? soleUndo(draft.declaration, target) : last ? 'while-etcd-unchanged' : 'files';
     previous = planChange(draft, change, undo, {
-      after: [...after, previous],
+      after: [...up, staged, previous],
       guards: controllerGuards(draft),
     });
   }
@@ -174,7 +176,7 @@ export function soleUndo({ live, skipped }: Declaration, target: Target): Undo {
   return alone && newBinary && target.facts.datastore ? 'datastore' : 'files';
 }
 
-export function planBackup(draft: Draft, needed: boolean, after: After): string | undefined {
+export function planBackup(draft: Draft, needed: boolean, after: After, beside = false): string | undefined {
   const keepers = servingControllers(draft.declaration).filter(({ facts }) => facts.apiReady);
   const keeper = keepers.find(isStaying) ?? keepers[0];
   if (!needed || !keeper) return undefined;
@@ -187,6 +189,7 @@ export function planBackup(draft: Draft, needed: boolean, after: After): string 
     taken?.id ??
     draft.add(keeper.host.name, { kind: 'backup' }, 'Back the cluster up to /var/lib/k0sway/backups', {
       after,
+      beside,
     })
   );
 }

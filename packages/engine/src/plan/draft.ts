@@ -31,6 +31,8 @@ type NewStep = Partial<Omit<Step, 'after' | 'host' | 'action' | 'title'>> & {
   after?: After;
   /** Tells two steps of one kind on one host apart. */
   name?: string;
+  /** It runs beside its host's other steps, and not in line with them. */
+  beside?: boolean;
 };
 
 /** A plan in the making. A host's steps run in the order in which they are added. */
@@ -55,12 +57,12 @@ export class Draft {
     host: string | undefined,
     action: Action,
     title: string,
-    { name, after = [], ...rest }: NewStep = {},
+    { name, after = [], beside = false, ...rest }: NewStep = {},
   ): string {
     const id = [host, action.kind, name].filter(Boolean).join('/');
-    const waits = new Set(
-      [host && this.#lastOnHost.get(host), ...after].filter((other) => other !== undefined),
-    );
+    const inLine = host !== undefined && !beside;
+    const previous = inLine ? this.#lastOnHost.get(host) : undefined;
+    const waits = new Set([previous, ...after].filter((other) => other !== undefined));
     this.steps.push({
       id,
       ...(host && { host }),
@@ -71,7 +73,7 @@ export class Draft {
       ...rest,
       after: [...waits],
     });
-    if (host) this.#lastOnHost.set(host, id);
+    if (inLine) this.#lastOnHost.set(host, id);
     return id;
   }
 

@@ -44,7 +44,7 @@ export class Upkeep {
     const started = controllers.map((target) => this.#planStart(target, after));
     const changes = controllers.flatMap((target) => this.#changes.get(target) ?? []);
     this.#requireQuorum(changes, controllers);
-    const last = planControllerChanges(this.draft, changes, [...after, ...started, this.#staged]);
+    const last = planControllerChanges(this.draft, changes, [...after, ...started], this.#staged);
     return last ?? this.draft.checkpoint('controllers-up', 'Every controller is up', [...after, ...started]);
   }
 
