@@ -25,6 +25,13 @@ export function readIfPresent(path: string): Promise<Buffer | undefined> {
   return readFile(path).catch(ignoreMissing);
 }
 
+/** The file that a write to `path` is to replace, once its folder is there. */
+async function prepareTarget(path: string): Promise<string> {
+  const target = (await realpath(path).catch(ignoreMissing)) ?? path;
+  await mkdir(dirname(target), { recursive: true, mode: 0o700 });
+  return target;
+}
+
 /**
  * Replaces a file atomically with a 0600 one, one writer at a time. As in git and kubectl, `PATH.lock`
  * is the lock; it takes the new contents and is renamed into place. A symbolic link is followed.
@@ -34,9 +41,8 @@ export async function updatePrivateFile(
   update: (current: Buffer | undefined) => string | Uint8Array | Promise<string | Uint8Array>,
   signal?: AbortSignal,
 ): Promise<void> {
-  const target = (await realpath(path).catch(ignoreMissing)) ?? path;
+  const target = await prepareTarget(path);
   const lockPath = `${target}.lock`;
-  await mkdir(dirname(target), { recursive: true, mode: 0o700 });
   const lock = await acquire(lockPath, signal);
   try {
     await lock.writeFile(await update(await readIfPresent(target)));
@@ -67,9 +73,8 @@ async function acquire(lockPath: string, signal?: AbortSignal): Promise<FileHand
 
 /** Replaces a file atomically, where the last writer may win. A symbolic link is followed. */
 export async function replaceFile(path: string, content: string | Uint8Array, mode = 0o600): Promise<void> {
-  const target = (await realpath(path).catch(ignoreMissing)) ?? path;
+  const target = await prepareTarget(path);
   const temporary = `${target}.${randomUUID()}`;
-  await mkdir(dirname(target), { recursive: true, mode: 0o700 });
   try {
     await writeFile(temporary, content, { mode });
     await rename(temporary, target);

@@ -1,6 +1,6 @@
 import { Transform } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
-import { PatternIndex } from './pattern-index.js';
+import { PatternIndex, type Span } from './pattern-index.js';
 import { formsOf } from './secret-forms.js';
 import { isSensitive, type MaybeSensitive, REDACTED, reveal } from './sensitive.js';
 
@@ -20,13 +20,7 @@ export class Redactor {
   }
 
   text(text: string): string {
-    let result = '';
-    let position = 0;
-    for (const { start, end } of this.#index.find(text)) {
-      result += text.slice(position, start) + REDACTED;
-      position = end;
-    }
-    return result + text.slice(position);
+    return hide(text, this.#index.find(text));
   }
 
   /** Copies plain data with its strings redacted. Field names stay, so that programs can still read it. */
@@ -41,9 +35,9 @@ export class Redactor {
     return new Transform({
       transform: (chunk: Buffer, _encoding, done): void => {
         const text = pending + decoder.write(chunk);
-        const settled = this.#index.settledLength(text);
-        pending = text.slice(settled);
-        done(null, this.text(text.slice(0, settled)));
+        const { length, spans } = this.#index.findSettled(text);
+        pending = text.slice(length);
+        done(null, hide(text.slice(0, length), spans));
       },
       flush: (done): void => done(null, this.text(pending + decoder.end())),
     });
@@ -60,4 +54,14 @@ export class Redactor {
       ]),
     );
   }
+}
+
+function hide(text: string, spans: readonly Span[]): string {
+  let result = '';
+  let position = 0;
+  for (const { start, end } of spans) {
+    result += text.slice(position, start) + REDACTED;
+    position = end;
+  }
+  return result + text.slice(position);
 }

@@ -83,6 +83,16 @@ describe('an age vault', () => {
     for (const env of named) expect(await openVault(settings, { env }).get('a')).toBeDefined();
   });
 
+  it('opens once the missing identity is there', async () => {
+    const [me, settings] = [person(), project()];
+    await openVault(settings, me).set('a', value);
+    const identityFile = join(scratch(), 'key.txt');
+    const vault = openVault(settings, { env: { K0SWAY_AGE_IDENTITY_FILE: identityFile } });
+    await expect(vault.get('a')).rejects.toMatchObject({ code: 'age-identity-missing' });
+    writeFileSync(identityFile, readFileSync(me.identityFile));
+    expect(await vault.get('a')).toBeDefined();
+  });
+
   it('does not quote a mistyped or misplaced private key', async () => {
     const key = 'AGE-SECRET-KEY-1QQQQQQQQQQQQQQQQ';
     const errors = [
@@ -115,6 +125,22 @@ describe('age streams', () => {
     );
     const plain = await decryptStream(Readable.from([whole.subarray(0, -10)]), me);
     await expect(buffer(plain)).rejects.toMatchObject({ code: 'age-decryption-failed' });
+  });
+
+  it('close the source when they cannot start', async () => {
+    const me = person();
+    await ownRecipient(me);
+    const starts = [
+      (source: Readable) => encryptStream([], source),
+      (source: Readable) => encryptStream(['age1mistyped'], source),
+      (source: Readable) => decryptStream(source, person()),
+      (source: Readable) => decryptStream(source, me),
+    ];
+    for (const start of starts) {
+      const endless = new Readable({ read: () => endless.push('not an age file\n') });
+      await expect(start(endless)).rejects.toMatchObject({ name: 'K0swayError' });
+      expect(endless.destroyed).toBe(true);
+    }
   });
 
   it('fail when the source does', async () => {

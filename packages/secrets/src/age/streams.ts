@@ -1,15 +1,45 @@
 import { Readable } from 'node:stream';
+import type { Encrypter } from 'age-encryption';
 import { K0swayError, messageOf } from '../error.js';
 import { type IdentityOptions, readIdentities } from './identity.js';
 
+type Bytes = ReadableStream<Uint8Array>;
+
 /** Encrypts in age's binary format, in constant memory. */
-export async function encryptStream(recipients: readonly string[], source: Readable): Promise<Readable> {
+export function encryptStream(recipients: readonly string[], source: Readable): Promise<Readable> {
+  return takeOver(source, async (input) => {
+    const encrypter = await encrypterFor(recipients);
+    return Readable.fromWeb(await encrypter.encrypt(input));
+  });
+}
+
+/** Rejects when no identity fits. Damage further on fails the returned stream. */
+export function decryptStream(source: Readable, options: IdentityOptions = {}): Promise<Readable> {
+  return takeOver(source, async (input) => {
+    const age = await import('age-encryption');
+    const decrypter = new age.Decrypter();
+    for (const identity of await readIdentities(options)) decrypter.addIdentity(identity);
+    const plain = await decrypter.decrypt(input).catch(failDecryption);
+    return Readable.from(chunksOf(plain), { objectMode: false });
+  });
+}
+
+/** Listens for the source's errors from the start, and closes it when no stream comes of it. */
+async function takeOver(source: Readable, convert: (input: Bytes) => Promise<Readable>): Promise<Readable> {
+  try {
+    return await convert(Readable.toWeb(source) as Bytes);
+  } catch (error) {
+    source.destroy();
+    throw error;
+  }
+}
+
+async function encrypterFor(recipients: readonly string[]): Promise<Encrypter> {
   if (recipients.length === 0) {
     throw new K0swayError('age-recipient-invalid', 'Encryption needs a recipient.', { kind: 'usage' });
   }
-  const input = Readable.toWeb(source) as ReadableStream<Uint8Array>;
-  const { Encrypter } = await import('age-encryption');
-  const encrypter = new Encrypter();
+  const age = await import('age-encryption');
+  const encrypter = new age.Encrypter();
   for (const [index, recipient] of recipients.entries()) {
     try {
       encrypter.addRecipient(recipient);
@@ -21,20 +51,10 @@ export async function encryptStream(recipients: readonly string[], source: Reada
       });
     }
   }
-  return Readable.fromWeb(await encrypter.encrypt(input));
+  return encrypter;
 }
 
-/** Rejects when no identity fits. Damage further on fails the returned stream. */
-export async function decryptStream(source: Readable, options: IdentityOptions = {}): Promise<Readable> {
-  const input = Readable.toWeb(source) as ReadableStream<Uint8Array>;
-  const { Decrypter } = await import('age-encryption');
-  const decrypter = new Decrypter();
-  for (const identity of await readIdentities(options)) decrypter.addIdentity(identity);
-  const plain = await decrypter.decrypt(input).catch(failDecryption);
-  return Readable.from(chunksOf(plain), { objectMode: false });
-}
-
-async function* chunksOf(plain: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+async function* chunksOf(plain: Bytes): AsyncGenerator<Uint8Array> {
   try {
     yield* plain;
   } catch (error) {

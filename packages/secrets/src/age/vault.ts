@@ -12,7 +12,7 @@ import { decryptStream, encryptStream } from './streams.js';
 export class AgeVault implements Vault {
   readonly #settings: AgeSettings;
   readonly #env: NodeJS.ProcessEnv;
-  #last: { file: Buffer; contents: Promise<Contents> } | undefined;
+  #last: { file: Buffer; contents: Contents } | undefined;
 
   constructor(settings: AgeSettings, env: NodeJS.ProcessEnv) {
     this.#settings = settings;
@@ -24,8 +24,10 @@ export class AgeVault implements Vault {
     const file = await readIfPresent(this.#settings.path).catch(this.#fail);
     if (!file) return undefined;
     // A cluster file may refer to many keys: decrypt once for all of them.
-    if (!this.#last?.file.equals(file)) this.#last = { file, contents: this.#decrypt(file) };
-    const value = (await this.#last.contents.catch(this.#fail)).secrets.get(key);
+    if (!this.#last?.file.equals(file)) {
+      this.#last = { file, contents: await this.#decrypt(file).catch(this.#fail) };
+    }
+    const value = this.#last.contents.secrets.get(key);
     return value === undefined ? undefined : new Sensitive(value);
   }
 
