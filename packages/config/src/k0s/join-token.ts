@@ -1,7 +1,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { K0swayError, Sensitive } from '@k0sway/secrets';
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../yaml/limits.js';
 import { writeYaml } from '../yaml/write.js';
 

@@ -1,8 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { z } from 'zod';
 import { displayPath } from '../yaml/files.js';
-import { isAbsent, valueOf, type YamlNode } from '../yaml/node.js';
+import type { YamlNode } from '../yaml/node.js';
 import type { Report } from '../yaml/report.js';
 import type { LocalFiles } from './local-files.js';
 import type { SecretReader } from './secret-reader.js';
@@ -19,11 +18,6 @@ export interface Surroundings {
 export interface Context extends Surroundings {
   secrets: SecretReader;
   files: LocalFiles;
-}
-
-/** One part of a checked document, unless it has faults: the sound parts can still be looked into. */
-export function soundPart<T>(schema: z.ZodType<T>, node: YamlNode): T | undefined {
-  return schema.safeParse(isAbsent(node) ? {} : valueOf(node)).data;
 }
 
 export function expandHome(path: string, { env }: Surroundings): string {

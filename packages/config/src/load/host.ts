@@ -1,13 +1,14 @@
-import { isIP, isIPv6 } from 'node:net';
+import { isIP } from 'node:net';
 import { type MaybeSensitive, Sensitive } from '@k0sway/secrets';
 import type { BinarySource, Host } from '../cluster.js';
 import { addressOf, type Connection } from '../connection.js';
 import { kubeletArgument } from '../k0s/flags.js';
 import { type HostFields, hostSchema } from '../schema/host.js';
 import { urlCredentials } from '../url-credentials.js';
+import { soundPart } from '../yaml/check.js';
 import { entriesOf, nodeAt, textOf, type YamlNode } from '../yaml/node.js';
 import { readConnection } from './connection.js';
-import { type Context, localPath, locate, soundPart } from './context.js';
+import { type Context, localPath, locate } from './context.js';
 import { readHooks } from './hooks.js';
 import { readHostFiles } from './host-files.js';
 import { readInstallFlags } from './install-flags.js';
@@ -76,7 +77,8 @@ export async function readHost(
 export function endpointOf(connection: Connection): string {
   const address = addressOf(connection);
   const port = connection.type === 'local' ? 22 : (connection.port ?? 22);
-  return port === 22 ? address : `${isIPv6(address) ? `[${address}]` : address}:${port}`;
+  if (port === 22) return address;
+  return address.includes(':') ? `[${address}]:${port}` : `${address}:${port}`;
 }
 
 async function readBinarySource(fields: HostFields, node: YamlNode, context: Context): Promise<BinarySource> {

@@ -3,8 +3,9 @@ import type { ImageBundle, K0s } from '../cluster.js';
 import { decodeJoinToken } from '../k0s/join-token.js';
 import { compareVersions } from '../k0s/version.js';
 import { type K0sFields, k0sSchema } from '../schema/k0s.js';
+import { soundPart } from '../yaml/check.js';
 import { nodeAt, type YamlNode } from '../yaml/node.js';
-import { type Context, locate, soundPart } from './context.js';
+import { type Context, locate } from './context.js';
 import { readK0sConfig } from './k0s-config.js';
 
 const OLDEST_KNOWN = 'v1.30.0';

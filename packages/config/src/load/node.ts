@@ -4,8 +4,9 @@ import type { Credentials, NodeMarks, NodePreparation, Program } from '../node.j
 import { runsPods } from '../roles.js';
 import { type NodeFields, nodeSchema, type ProgramFields } from '../schema/node.js';
 import { poolSchema } from '../schema/pool.js';
+import { soundPart } from '../yaml/check.js';
 import { isAbsent, nodeAt, type YamlNode } from '../yaml/node.js';
-import { type Context, localPath, soundPart } from './context.js';
+import { type Context, localPath } from './context.js';
 import { kernelSettings } from './kernel.js';
 import { mergeMarks } from './marks.js';
 

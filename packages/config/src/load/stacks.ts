@@ -3,11 +3,12 @@ import type { Stack, StackFile } from '../cluster.js';
 import { sha256Of } from '../digest.js';
 import { stackSchema } from '../schema/manifests.js';
 import { isLabelName } from '../schema/marks.js';
+import { soundPart } from '../yaml/check.js';
 import { displayPath, findFiles, readText } from '../yaml/files.js';
 import { entriesOf, keyPlaceOf, nodeAt, oneOrMany, type Place, textOf, type YamlNode } from '../yaml/node.js';
 import { parseYaml } from '../yaml/parse.js';
 import { didYouMean, formatPlace, type Report } from '../yaml/report.js';
-import { type Context, expandHome, soundPart } from './context.js';
+import { type Context, expandHome } from './context.js';
 import { ObjectReader } from './objects.js';
 
 const RESERVED_NAME =

@@ -1,7 +1,8 @@
 import { messageOf, type VaultProviders, type VaultSettings } from '@k0sway/secrets';
 import { vaultSchema } from '../schema/vault.js';
+import { soundPart } from '../yaml/check.js';
 import { nodeAt, type YamlNode } from '../yaml/node.js';
-import { localPath, soundPart, type Surroundings } from './context.js';
+import { localPath, type Surroundings } from './context.js';
 
 /** Absent when it has faults, which are then in the report. */
 export function readVault(

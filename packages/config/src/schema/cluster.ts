@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { line } from './fields.js';
 import { hostSchema } from './host.js';
 import { backupsSchema } from './maintenance.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { line, secret, word } from './fields.js';
 
 const optionName = z.string().regex(/^[A-Za-z][A-Za-z\d]*$/, 'is not the name of an ssh_config option');

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { line, reference, remotePath, sha256, word } from './fields.js';
 
 const mode = z

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { z } from 'zod';
+import * as z from 'zod';
 import { connectionFields } from './connection.js';
 import { environmentName, httpUrl, line, oneOrList, reference, ownedPath, word } from './fields.js';
 import { fileSchema } from './files.js';

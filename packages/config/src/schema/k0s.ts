@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseVersion } from '../k0s/version.js';
 import { digests, httpUrl, line, secret } from './fields.js';
 

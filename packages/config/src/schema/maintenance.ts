@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type MaintenanceWindow, WEEKDAYS } from '../maintenance-window.js';
 import { duration, line, word } from './fields.js';
 

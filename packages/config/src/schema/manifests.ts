@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { line, oneOrList } from './fields.js';
 
 export const stackSchema = z.strictObject({

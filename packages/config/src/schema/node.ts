@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { digests, httpUrl, line, remotePath, scalarText, secret, word } from './fields.js';
 import { labelValue } from './marks.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { duration, httpUrl, line, maxUnavailable } from './fields.js';
 import { gatesSchema, windowSchema } from './maintenance.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { digests, maxUnavailable, word } from './fields.js';
 import { k0sVersion } from './k0s.js';
 import { windowSchema } from './maintenance.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { httpUrl, line } from './fields.js';
 
 export const vaultSchema = z.discriminatedUnion(

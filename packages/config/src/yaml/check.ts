@@ -1,7 +1,10 @@
 import type { z } from 'zod';
-import { descendants, entriesOf, keyPlaceOf, nodeAt, valueOf, type YamlNode } from './node.js';
+import { descendants, entriesOf, isAbsent, keyPlaceOf, nodeAt, valueOf, type YamlNode } from './node.js';
 import { describeIssue, type Problem, problemsOf, reportProblem } from './problems.js';
 import type { Report } from './report.js';
+
+// A schema is used too few times to repay the code that zod would generate for it.
+const PARSING = { error: describeIssue, jitless: true };
 
 /**
  * Checks a node against a schema, reporting every problem at its place. The node is first mended as
@@ -11,7 +14,7 @@ import type { Report } from './report.js';
 export function checkNode<T>(schema: z.ZodType<T>, node: YamlNode, report: Report): T | undefined {
   reportRepeatedKeys(node, report);
   for (;;) {
-    const result = schema.safeParse(valueOf(node), { error: describeIssue });
+    const result = schema.safeParse(valueOf(node), PARSING);
     if (result.success) return result.data;
     const problems = result.error.issues.flatMap((issue) => problemsOf(issue));
     const mended = problems.filter((problem) => mend(node, problem));
@@ -19,6 +22,11 @@ export function checkNode<T>(schema: z.ZodType<T>, node: YamlNode, report: Repor
     for (const problem of problems) reportProblem(node, problem, report);
     return undefined;
   }
+}
+
+/** One part of a checked document, unless it has faults: the sound parts can still be looked into. */
+export function soundPart<T>(schema: z.ZodType<T>, node: YamlNode): T | undefined {
+  return schema.safeParse(isAbsent(node) ? {} : valueOf(node), PARSING).data;
 }
 
 export function reportRepeatedKeys(node: YamlNode, report: Report): void {
