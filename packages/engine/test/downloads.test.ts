@@ -7,7 +7,7 @@ import { Sensitive } from '@k0sway/secrets';
 import { expect, onTestFinished, test } from 'vitest';
 import { Cache } from '../src/artifacts/cache.js';
 import { sha256 } from '../src/digest.js';
-import { pullCache } from '../src/index.js';
+import { plan, pullCache } from '../src/index.js';
 import { answering, folder } from './support.js';
 import { clusterOf, V34 } from './world.js';
 
@@ -88,6 +88,27 @@ test("a refusal is not tried again, and does not show the URL's password", async
   expect(error).toMatchObject({ code: 'download-failed', message: expect.stringContaining('404') });
   expect(error.message).not.toContain('hidden');
   expect(requests.map(({ headers }) => headers.authorization)).toEqual([`Basic ${btoa('me:hidden')}`]);
+});
+
+test('the signature of a URL is sent, and not shown in an error', async () => {
+  const { url, requests } = await serve(status(403));
+  const error = await fetched(cacheIn(await folder()), `${url}/k0s?signature=hidden`).catch(
+    (thrown) => thrown,
+  );
+  expect(error.message).toBe(`Could not download ${url}/k0s: the server answered 403.`);
+  expect(requests[0]!.url).toBe('/k0s?signature=hidden');
+});
+
+test("an interruption while a program's digest is fetched is not taken for a refusal", async () => {
+  const interruption = new AbortController();
+  const { url } = await serve(() => interruption.abort());
+  const cluster = await clusterOf({
+    hosts: { c1: { role: 'single', node: { crictl: { url: `${url}/crictl.tar.gz` } } } },
+    k0s: { sha256: DIGEST },
+  });
+  const host = answering(() => ({ machine: 'x86_64', end: '' }));
+  const options = { ...host, signal: interruption.signal, env: { K0SWAY_CACHE_DIR: await folder() } };
+  await expect(plan(cluster, options)).rejects.toMatchObject({ kind: 'interrupted' });
 });
 
 test('other bytes than the pinned ones are not kept', async () => {

@@ -61,6 +61,13 @@ describe('etcd members', () => {
     expect(stepsOf(await world.set('w1', {}, { hostname: 'c1' }).plan(), 'leave-etcd')).toEqual([]);
   });
 
+  test('controllers may not share a system name, though the file renames one of them', async () => {
+    const world = (await running('c1')).edit({
+      hosts: { c2: { role: 'controller+worker', hostname: 'c2' } },
+    });
+    expect(await world.set('c2', {}, { hostname: 'c1' }).refusal()).toBe('duplicate-etcd-name');
+  });
+
   test('a dead host does not take with it the replacement that has its name', async () => {
     const world = await new World({ hosts: hosts('c1 c2 c4') }).set('c4', {}, { hostname: 'c3' }).settle();
     world.edit({ hosts: { c3: { reset: true } } }).dead.add('c3');

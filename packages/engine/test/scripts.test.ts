@@ -7,7 +7,7 @@ import type { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import type { Command, Transport } from '@k0sway/transport';
 import { describe, expect, test } from 'vitest';
-import type { WantedFile } from '../src/artifacts/resolve.js';
+import type { WantedFile } from '../src/artifacts/artifact.js';
 import { sha256 } from '../src/digest.js';
 import { scriptText } from '../src/host/scripts.js';
 import { assignments } from '../src/host/variables.js';

@@ -8,7 +8,7 @@ import { peerAddress, serverForWorkers } from '../src/declare/endpoints.js';
 import { sha256 } from '../src/digest.js';
 import { selectHosts } from '../src/host/select.js';
 import type { ClusterFacts, HostFacts, UnreachableHost } from '../src/observe/facts.js';
-import type { PlanOptions } from '../src/plan/draft.js';
+import type { PlanOptions } from '../src/plan/options.js';
 import { planCluster } from '../src/plan/plan.js';
 import type { Action, Plan, Step } from '../src/plan/step.js';
 import type { Session } from '../src/session.js';

@@ -15,6 +15,7 @@ export interface Download {
   onProgress?: (bytes: number, totalBytes: number | undefined) => void;
 }
 
+/** An answer that another try would not change. */
 class Refused extends Error {}
 
 /** Retries and resumes, by way of any proxy that the environment names. */
@@ -37,10 +38,12 @@ export async function download({ url, token, path, env, signal, onProgress }: Do
       ...(have > 0 && { range: `bytes=${have}-` }),
     };
     const response = await fetch(bare, { dispatcher, headers, signal });
+    // There is nothing past what we have.
     if (response.status === 416) return;
     if (!response.ok || !response.body) {
+      const message = `the server answered ${response.status}`;
       const passing = response.status >= 500 || response.status === 429;
-      throw new (passing ? Error : Refused)(`the server answered ${response.status}`);
+      throw passing ? new Error(message) : new Refused(message);
     }
     let bytes = response.status === 206 ? have : 0;
     const totalBytes = bytes + Number(response.headers.get('content-length')) || undefined;
@@ -49,7 +52,8 @@ export async function download({ url, token, path, env, signal, onProgress }: Do
       response.body as AsyncIterable<Uint8Array>,
       async function* (chunks) {
         for await (const chunk of chunks) {
-          onProgress?.((bytes += chunk.length), totalBytes);
+          bytes += chunk.length;
+          onProgress?.(bytes, totalBytes);
           yield chunk;
         }
       },
@@ -67,7 +71,9 @@ export async function download({ url, token, path, env, signal, onProgress }: Do
   } catch (error) {
     signal.throwIfAborted();
     const cause = messageOf((error as Error).cause ?? error);
-    throw new K0swayError('download-failed', `Could not download ${bare}: ${cause}.`, {
+    // The query of a signed URL is a credential.
+    const shown = bare.replace(/[?#].*/, '');
+    throw new K0swayError('download-failed', `Could not download ${shown}: ${cause}.`, {
       hint: 'Check the version and the network. Without one, fill the cache first with `k0sway cache pull`.',
     });
   } finally {

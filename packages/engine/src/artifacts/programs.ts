@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { type Architecture, expandUrlTokens, type NodePreparation, type Program } from '@k0sway/config';
-import { messageOf } from '@k0sway/secrets';
-import { CNI_PLUGINS, cniPluginPath, NODE_PATHS } from '../declare/node-paths.js';
-import { refusal } from '../errors.js';
+import { expandUrlTokens, type Host, type Program } from '@k0sway/config';
 import type { Session } from '../session.js';
-import { localArtifact } from './releases.js';
-import type { WantedFile } from './resolve.js';
+import { ownFile, type WantedFile } from './artifact.js';
+import type { Build } from './destinations.js';
+import { localArtifact } from './files.js';
+import { CNI_PLUGINS, cniPluginPath, NODE_PATHS } from './node-paths.js';
+import { publishedDigest } from './releases.js';
 
 interface Release {
   /** Each has its digest beside it, under the same name and `.sha256`. */
@@ -13,8 +13,6 @@ interface Release {
   version: (kubernetes: string) => string;
   archive: boolean;
 }
-
-const DIGEST = /^[\da-f]{64}/;
 
 const RELEASES = {
   crictl: {
@@ -35,12 +33,7 @@ const RELEASES = {
 } satisfies Record<string, Release>;
 
 /** The programs of a `node` block. They are verified and unpacked here, and reach the host as ordinary files. */
-export async function resolvePrograms(
-  session: Session,
-  node: NodePreparation | undefined,
-  k0sVersion: string,
-  arch: Architecture,
-): Promise<WantedFile[]> {
+export async function resolvePrograms(session: Session, { node }: Host, k0s: Build): Promise<WantedFile[]> {
   const wanted = [
     [node?.crictl, RELEASES.crictl, [NODE_PATHS.crictl]],
     [node?.simpleCni?.plugins, RELEASES.cni, CNI_PLUGINS.map(cniPluginPath)],
@@ -49,43 +42,33 @@ export async function resolvePrograms(
   const files: WantedFile[] = [];
   for (const [program, release, destinations] of wanted) {
     if (!program) continue;
-    const source = await obtain(session, program, release, k0sVersion.replace(/[+-].*/, ''), arch);
+    const source = await obtain(session, program, release, k0s);
     for (const destination of destinations) {
-      const path = release.archive ? await session.cache.unpack(source, posix.basename(destination)) : source;
-      const artifact = {
-        ...(await localArtifact(session, path)),
-        name: posix.basename(destination),
-        public: true,
-      };
-      files.push({ destination, mode: 0o755, directoryMode: 0o755, restart: false, artifact });
+      const name = posix.basename(destination);
+      const path = release.archive ? await session.cache.unpack(source, name) : source;
+      const artifact = await localArtifact(session, path);
+      files.push(ownFile(destination, 0o755, { ...artifact, name, public: true }));
     }
   }
   return files;
 }
 
-async function obtain(
-  session: Session,
-  program: Program,
-  release: Release,
-  kubernetes: string,
-  arch: Architecture,
-): Promise<string> {
-  const { path, sha256 } = program;
-  if (path) return localArtifact(session, path, sha256[arch]).then(() => path);
+/** Resolves to the path of the program, or of its archive, once that is verified. */
+async function obtain(session: Session, program: Program, release: Release, k0s: Build): Promise<string> {
+  const { arch } = k0s;
+  const pinned = program.sha256[arch];
+  if (program.path) {
+    await localArtifact(session, program.path, pinned);
+    return program.path;
+  }
+  const kubernetes = k0s.version.replace(/[+-].*/, '');
   const version = program.version?.replace(/^v?/, 'v') ?? release.version(kubernetes);
   const url = expandUrlTokens(program.url ?? release.url, { version, arch });
   const name = posix.basename(new URL(url).pathname);
-  const listed = (): Promise<string | undefined> =>
-    session.cache
-      .text(`${url}.sha256`, { serves: (text) => DIGEST.test(text) })
-      .then((text) => DIGEST.exec(text)?.[0]);
-  let cause = '';
-  const digest = sha256[arch] ?? (await listed().catch((error: unknown) => void (cause = messageOf(error))));
-  if (!digest)
-    throw refusal(
-      'no-digest',
-      `There is no digest to check ${name} against. ${cause}`,
-      'State its `sha256` in the file.',
-    );
+  const digest = pinned ?? (await publishedDigest(session, name, { url: `${url}.sha256` }, leadingDigest));
   return session.cache.fetch(name, url, digest);
+}
+
+function leadingDigest(text: string): string | undefined {
+  return /^[\da-f]{64}/.exec(text)?.[0];
 }

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import {
-  type Architecture,
   channelUrl,
   expandUrlTokens,
   type Host,
@@ -8,26 +7,52 @@ import {
   parseVersion,
   releaseUrls,
 } from '@k0sway/config';
-import { K0swayError, messageOf } from '@k0sway/secrets';
+import { K0swayError, messageOf, type Sensitive } from '@k0sway/secrets';
 import { refusal } from '../errors.js';
 import type { Session } from '../session.js';
-import type { Artifact, Origin } from './artifact.js';
-import { digestMismatch } from './cache.js';
+import type { Origin } from './artifact.js';
+import type { Cache } from './cache.js';
+import type { Build } from './destinations.js';
 
-export interface Build {
-  version: string;
-  arch: Architecture;
-}
-
-export async function channelVersion(cache: Session['cache'], channel: 'stable' | 'latest'): Promise<string> {
+export async function channelVersion(cache: Cache, channel: 'stable' | 'latest'): Promise<string> {
   const url = channelUrl(channel);
   const version = parseVersion((await cache.text(url, { serves: () => false })).trim());
   if (version) return version.text;
   throw new K0swayError('download-failed', `${url} names no k0s version.`, { hint: 'Set spec.k0s.version.' });
 }
 
-/** An asset's digest from its release's own list. Without one there is nothing to check a download against. */
-export async function releaseDigest(
+export async function k0sctlVersion(cache: Cache, channel: 'stable' | 'latest'): Promise<string> {
+  const url = 'https://api.github.com/repos/k0sproject/k0sctl/releases?per_page=20';
+  const listing = await cache.text(url, { serves: () => false });
+  // GitHub lists the newest first.
+  const releases = JSON.parse(listing) as { tag_name: string; prerelease: boolean }[];
+  const newest = releases.find(({ prerelease }) => channel === 'latest' || !prerelease);
+  if (newest) return newest.tag_name;
+  throw new K0swayError('download-failed', `${url} names no release.`);
+}
+
+/** A digest that a release publishes. Without one there is nothing to check a download against. */
+export async function publishedDigest(
+  { cache, signal }: Session,
+  name: string,
+  { url, token }: { url: string; token?: Sensitive },
+  digestIn: (list: string) => string | undefined,
+): Promise<string> {
+  let cause = "The release's list of checksums does not name it.";
+  try {
+    const list = await cache.text(url, { token, serves: (kept) => digestIn(kept) !== undefined });
+    const digest = digestIn(list);
+    if (digest) return digest;
+  } catch (error) {
+    signal.throwIfAborted();
+    cause = messageOf(error);
+  }
+  const message = `There is no digest to check ${name} against. ${cause}`;
+  throw refusal('no-digest', message, 'State its `sha256` in the file.');
+}
+
+/** The digest of one asset of a k0s release. */
+export function releaseDigest(
   session: Session,
   build: Build,
   asset: 'binary' | 'imageBundle',
@@ -35,24 +60,12 @@ export async function releaseDigest(
   const { mirror, downloadToken: token } = session.cluster.k0s;
   const urls = releaseUrls({ ...build, mirror });
   const name = decodeURIComponent(posix.basename(urls[asset]));
-  let cause = "The release's list of checksums does not name it.";
-  try {
-    const digestIn = (list: string): string | undefined => parseChecksums(list).get(name);
-    const digest = digestIn(
-      await session.cache.text(urls.checksums, { token, serves: (list) => digestIn(list) !== undefined }),
-    );
-    if (digest) return digest;
-  } catch (error) {
-    session.signal.throwIfAborted();
-    cause = messageOf(error);
-  }
-  throw refusal(
-    'no-digest',
-    `There is no digest to check ${name} against. ${cause}`,
-    'State its `sha256` in the file.',
+  return publishedDigest(session, name, { url: urls.checksums, token }, (list) =>
+    parseChecksums(list).get(name),
   );
 }
 
+/** Where the host's k0s is downloaded from, and by whom. */
 export function downloadOrigin(
   { cluster }: Session,
   { binary }: Host,
@@ -65,15 +78,4 @@ export function downloadOrigin(
     url: url ?? releaseUrls({ ...build, mirror }).binary,
     token,
   };
-}
-
-/** A local file's digest is its own, and must be the pinned one where there is one. */
-export async function localArtifact(session: Session, path: string, pinned?: string): Promise<Artifact> {
-  const sha256 = await session.cache.digestOf(path).catch((error: unknown) => {
-    throw new K0swayError('unreadable-file', `Could not read ${path}: ${messageOf(error)}`, {
-      kind: 'usage',
-    });
-  });
-  if (pinned && pinned !== sha256) throw digestMismatch(path, pinned, sha256);
-  return { name: posix.basename(path), origin: { from: 'path', path }, sha256, public: false };
 }

@@ -9,22 +9,25 @@ import { extract } from 'tar-stream';
 /** One file of a gzipped tar archive, by its base name. */
 export async function readMember(archive: string, name: string): Promise<Buffer> {
   const entries = extract();
-  let content: Buffer | undefined;
-  const read = async (): Promise<void> => {
+  const find = async (): Promise<Buffer> => {
+    let content: Buffer | undefined;
     for await (const entry of entries) {
-      if (entry.header.type === 'file' && posix.basename(entry.header.name) === name)
-        content = await buffer(entry);
+      const wanted = entry.header.type === 'file' && posix.basename(entry.header.name) === name;
+      if (wanted) content = await buffer(entry);
       else entry.resume();
     }
+    if (!content) throw new Error('it is not in there');
+    return content;
   };
-  let cause = 'it is not in there';
-  await Promise.all([pipeline(createReadStream(archive), createGunzip(), entries), read()]).catch(
-    (error: unknown) => {
-      [content, cause] = [undefined, messageOf(error)];
-    },
-  );
-  if (content) return content;
-  throw new K0swayError('bad-archive', `Could not take ${name} from ${archive}: ${cause}.`, {
-    hint: "Use its makers' .tar.gz release.",
-  });
+  try {
+    const [, content] = await Promise.all([
+      pipeline(createReadStream(archive), createGunzip(), entries),
+      find(),
+    ]);
+    return content;
+  } catch (error) {
+    throw new K0swayError('bad-archive', `Could not take ${name} from ${archive}: ${messageOf(error)}.`, {
+      hint: "Use its makers' .tar.gz release.",
+    });
+  }
 }

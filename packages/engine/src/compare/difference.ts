@@ -1,4 +1,4 @@
-import type { Difference } from '@k0sway/drift';
+import type { Difference, Moved } from '@k0sway/drift';
 
 export type Subject =
   | 'host'
@@ -32,26 +32,46 @@ export type Subject =
   | 'stack'
   | 'object'
   | 'chart'
-  | 'release';
+  | 'release'
+  | 'extension';
 
 export interface ClusterDifference extends Difference<Subject> {
-  /** The file, stack or chart that it concerns. */
+  /** The file, stack, chart or extension that it concerns. */
   item?: string;
   /** Why `apply` will leave it as it is. */
   unrepairable?: string;
 }
 
-/** Something that was right when we left it, and that the file cannot have changed. */
-export function hostMoved(
+type DifferenceMaker = (
   host: string | undefined,
   subject: Subject,
   expected: unknown,
   actual: unknown,
   key?: string,
-): ClusterDifference {
-  return { ...(host && { host }), subject, ...(key && { key }), expected, actual, moved: 'host' };
+) => ClusterDifference;
+
+/** Makes differences in which that side has moved. `host` is absent for one that concerns the cluster. */
+export function movedBy(moved: Moved): DifferenceMaker {
+  return (host, subject, expected, actual, key) => ({
+    ...(host && { host }),
+    subject,
+    ...(key && { key }),
+    expected,
+    actual,
+    moved,
+  });
 }
+
+/** Something that was right when we left it, and that the file cannot have changed. */
+export const hostMoved = movedBy('host');
+
+/** Something that the file now wants otherwise. */
+export const fileMoved = movedBy('file');
 
 export function about(item: string, differences: readonly ClusterDifference[]): ClusterDifference[] {
   return differences.map((difference) => ({ ...difference, item }));
+}
+
+export function itemsOf(differences: readonly ClusterDifference[]): string[] {
+  return [...new Set(differences.flatMap(({ item }) => item ?? []))];
 }

@@ -3,7 +3,7 @@ import { compare, fingerprint, isMap, snapshot } from '@k0sway/drift';
 import { describeObject, named, objectFinder } from '../kube/identity.js';
 import type { KubeObject } from '../kube/objects.js';
 import { STACK_LABEL } from '../kube/paths.js';
-import { type ClusterDifference, hostMoved } from './difference.js';
+import { type ClusterDifference, movedBy } from './difference.js';
 import { sameToTheApi } from './equivalent.js';
 
 const LAST_APPLIED = 'k0s.k0sproject.io/last-applied-configuration';
@@ -42,27 +42,26 @@ export function isApplied(object: KubernetesObject, live: KubeObject | undefined
   );
 }
 
+/** `existed`: it was applied just as it is declared now. */
 export function compareObject(
   object: KubernetesObject,
   live: KubeObject | undefined,
   existed: boolean,
 ): ClusterDifference[] {
   const key = describeObject(object);
-  if (!live)
-    return [{ ...hostMoved(undefined, 'object', 'present', null, key), moved: existed ? 'host' : 'file' }];
-  const applied = lastApplied(live);
+  if (!live) return [movedBy(existed ? 'host' : 'file')(undefined, 'object', 'present', null, key)];
   const declared = statedPart(object.body.reveal());
-  const differences = compare({
+  const applied = lastApplied(live) ?? (existed ? declared : undefined);
+  return compare({
     subject: 'object',
     key,
     declared,
     live: statedPart(live),
-    recorded: applied ? snapshot(applied) : existed ? snapshot(declared) : undefined,
+    recorded: applied && snapshot(applied),
     partial: true,
     secret: object.kind === 'Secret',
     equivalent: TEXT_KINDS.includes(object.kind) ? undefined : sameToTheApi,
   });
-  return differences;
 }
 
 /** Live objects that k0s will prune, as they carry the stack's label and are not in it. */
@@ -76,6 +75,7 @@ export function strayObjects(
   return labelled.filter((object) => !kept.has(object));
 }
 
+/** Those that k0s counts as the stack's, without what only inherits the label from one of them. */
 export function labelledObjects(name: string, live: readonly KubeObject[]): KubeObject[] {
   const labelled = live.filter(
     ({ kind = '', metadata }) =>

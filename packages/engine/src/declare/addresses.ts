@@ -14,6 +14,7 @@ PRIVATE.addSubnet('fc00::', 7, 'ipv6');
 
 type Family = 4 | 6;
 
+/** Those that the controllers' own balancer moves among them. */
 export function virtualAddresses(config: ValueMap | undefined): string[] {
   const keepalived = valueAt(config, 'spec', 'network', 'controlPlaneLoadBalancing', 'keepalived');
   const stated = [
@@ -32,7 +33,8 @@ export function ambiguousAddresses(
   const ambiguous = new Set(virtualAddresses(config));
   for (const { facts } of hosts) {
     for (const address of new Set(facts.machine.addresses.map((entry) => entry.address))) {
-      (seen.has(address) ? ambiguous : seen).add(address);
+      if (seen.has(address)) ambiguous.add(address);
+      seen.add(address);
     }
   }
   return ambiguous;
@@ -44,13 +46,12 @@ export function privateAddressesOf(
   ambiguous: ReadonlySet<string>,
   config: ValueMap | undefined,
 ): string[] {
+  const usable = (name: string): boolean =>
+    host.privateInterface ? name === host.privateInterface : !CONTAINER_INTERFACE.test(name);
   const candidates = machine.addresses.filter(
-    (entry) =>
-      !ambiguous.has(entry.address) &&
-      (host.privateInterface
-        ? entry.interface === host.privateInterface
-        : !CONTAINER_INTERFACE.test(entry.interface)),
+    (entry) => usable(entry.interface) && !ambiguous.has(entry.address),
   );
+  // A private one comes first, then the one that we log in to, then that of the default route.
   const merit = ({ address, interface: name }: (typeof candidates)[number]): number =>
     4 * Number(PRIVATE.check(address, isIP(address) === 6 ? 'ipv6' : 'ipv4')) +
     2 * Number(address === loginAddress(host)) +

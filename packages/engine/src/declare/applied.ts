@@ -7,9 +7,9 @@ import {
   type ValueMap,
   withValueAt,
 } from '@k0sway/config';
-import { fingerprint, snapshot, type Snapshot } from '@k0sway/drift';
+import { fingerprint, type Snapshot, snapshot } from '@k0sway/drift';
 import { isSensitive, Sensitive } from '@k0sway/secrets';
-import type { WantedFile } from '../artifacts/resolve.js';
+import type { WantedFile } from '../artifacts/artifact.js';
 import { sha256 } from '../digest.js';
 import { nodeLocalPart } from './k0s-config.js';
 

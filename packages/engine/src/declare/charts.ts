@@ -7,9 +7,9 @@ import {
   type ValueMap,
   withValueAt,
 } from '@k0sway/config';
+import { fingerprint } from '@k0sway/drift';
 import { isSensitive, type MaybeSensitive, reveal } from '@k0sway/secrets';
 import { parse } from 'yaml';
-import { fingerprint } from '@k0sway/drift';
 import { sha256 } from '../digest.js';
 import type { KubeChart } from '../kube/objects.js';
 import { textAt } from './k0s-config.js';
@@ -17,6 +17,7 @@ import { textAt } from './k0s-config.js';
 export const CHART_PREFIX = 'k0s-addon-chart-';
 export const CHARTS_PATH = ['spec', 'extensions', 'helm', 'charts'];
 
+/** An entry of `spec.extensions.helm.charts`. */
 export interface Chart {
   name: string;
   chartName: string;
@@ -29,7 +30,8 @@ export interface Chart {
 
 export function chartsOf(config: ValueMap | undefined): Chart[] {
   return listAt(config, ...CHARTS_PATH).map((entry) => {
-    const [values, version] = [valueAt(entry, 'values'), valueAt(entry, 'version')];
+    const values = valueAt(entry, 'values');
+    const version = valueAt(entry, 'version');
     return {
       name: textAt(entry, 'name') ?? '',
       chartName: textAt(entry, 'chartname') ?? '',
@@ -68,17 +70,18 @@ export function specMatches(chart: Chart, { spec }: KubeChart): boolean {
 export function releaseProblem({ spec, status }: KubeChart): string | undefined {
   if (status?.error) return status.error;
   if (!status?.releaseName) return 'not installed yet';
-  if (status.valuesHash !== sha256(`${spec.releaseName ?? ''}${spec.values ?? ''}`))
-    return 'its values are not applied yet';
-  const pinned =
-    parseVersion(spec.version ?? '') !== undefined || /^v?\d+\.\d+\.\d+\S*$/.test(spec.version ?? '');
-  const bare = (version = ''): string => version.replace(/^v/, '');
-  return pinned && bare(status.version) !== bare(spec.version)
-    ? `still at version ${status.version}`
-    : undefined;
+  const { releaseName = '', values = '', version = '' } = spec;
+  if (status.valuesHash !== sha256(releaseName + values)) return 'its values are not applied yet';
+  const pinned = parseVersion(version) !== undefined || /^v?\d+\.\d+\.\d+\S*$/.test(version);
+  const behind = pinned && withoutV(status.version) !== withoutV(version);
+  return behind ? `still at version ${status.version}` : undefined;
 }
 
-export function isReconciled(chart: Chart, charts: readonly KubeChart[]): boolean {
+function withoutV(version = ''): string {
+  return version.replace(/^v/, '');
+}
+
+function isReconciled(chart: Chart, charts: readonly KubeChart[]): boolean {
   const live = liveChart(charts, chart.name);
   return live !== undefined && specMatches(chart, live) && releaseProblem(live) === undefined;
 }

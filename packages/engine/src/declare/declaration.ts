@@ -1,15 +1,16 @@
 import type { Cluster, Derived, Host, Install, Stack, ValueMap } from '@k0sway/config';
-import type { WantedBinary, WantedFile } from '../artifacts/resolve.js';
+import type { WantedBinary, WantedFile } from '../artifacts/artifact.js';
 import type { ClusterFacts, ObservedHost, UnreachableHost } from '../observe/facts.js';
 import type { HostRecord } from '../observe/record.js';
 import type { HostState } from '../observe/state.js';
-import type { StoredHost } from '../observe/stored.js';
 import type { Chart } from './charts.js';
 import type { WantedFirewall } from './firewall.js';
+import type { StoredHost } from './remembered.js';
 
 /** The part of the file that a run acts on. What lies outside it stays as the hosts have it. */
 export type Scope = 'all' | 'install' | 'upgrade' | 'manifests' | 'helm' | 'remove' | 'maintain';
 
+/** A part of a host that a run may change. */
 export type Aspect = 'binary' | 'service' | 'config' | 'files';
 
 /** `rebuild`: removed, then installed in another role. `leave`: outside the run, but still part of the cluster. */
@@ -65,6 +66,7 @@ export interface Declaration {
   heldBack: readonly string[];
 }
 
+/** A host that is removed without being reached. */
 export interface Departed {
   name: string;
   /** Absent when the file no longer lists it. */

@@ -1,6 +1,6 @@
-import { isController, type ValueMap } from '@k0sway/config';
+import type { ValueMap } from '@k0sway/config';
 import { loginAddress, withPort } from '../host/select.js';
-import type { EtcdMember, ObservedHost } from '../observe/facts.js';
+import type { ObservedHost } from '../observe/facts.js';
 import { virtualAddresses } from './addresses.js';
 import type { Target } from './declaration.js';
 import { apiPort, joinPort, textAt } from './k0s-config.js';
@@ -11,7 +11,8 @@ type Addressed = Pick<Target, 'host' | 'config' | 'privateAddresses'>;
 export function externalServer(config: ValueMap | undefined): string | undefined {
   const address = textAt(config, 'spec', 'api', 'externalAddress');
   if (!address) return undefined;
-  return `https://${/^(\[.*\]|[^:]+):\d+$/.test(address) ? address : withPort(address, apiPort(config))}`;
+  const hasPort = /^(\[.*\]|[^:]+):\d+$/.test(address);
+  return `https://${hasPort ? address : withPort(address, apiPort(config))}`;
 }
 
 /** Where the other hosts reach a controller. */
@@ -46,35 +47,4 @@ export function serverForPeople({ host, facts }: ObservedHost, resolvedLogin = l
 export function knownAddresses(target: Target): string[] {
   const own = target.facts.machine.addresses.map(({ address }) => address);
   return [...own, ...target.privateAddresses, insideAddress(target), peerAddress(target)];
-}
-
-/** The etcd member that is, or once was, this host. Names can be shared, so one never wins another host's member. */
-export function memberOf(
-  target: Target,
-  members: readonly EtcdMember[] | undefined,
-  targets: readonly Target[],
-): EtcdMember | undefined {
-  const { host, facts } = target;
-  const atItsAddress = ({ address }: EtcdMember): boolean => address === peerAddress(target);
-  const own = facts.datastore === 'etcd' ? members?.find(atItsAddress) : undefined;
-  const ofItsName = ({ name }: EtcdMember): boolean =>
-    name === facts.machine.hostname && (isController(host.role) || facts.datastore === 'etcd');
-  const left = own ? [] : (members ?? []).filter((member) => atItsAddress(member) || ofItsName(member));
-  return (
-    own ??
-    left.find(
-      (member) =>
-        !isBackedBy(
-          member,
-          targets.filter((other) => other !== target),
-        ),
-    )
-  );
-}
-
-/** Whether one of the hosts has etcd's data, and the member's address. */
-export function isBackedBy({ address }: EtcdMember, targets: readonly Target[]): boolean {
-  return targets.some(
-    (target) => target.facts.datastore === 'etcd' && knownAddresses(target).includes(address),
-  );
 }

@@ -7,7 +7,16 @@ import {
   type ValueMap,
 } from '@k0sway/config';
 import type { Target } from './declaration.js';
-import { apiPort, ETCD_PEER_PORT, joinPort, konnectivityPort, KUBELET_PORT, textAt } from './k0s-config.js';
+import {
+  apiPort,
+  disables,
+  ETCD_PEER_PORT,
+  joinPort,
+  konnectivityPort,
+  KUBELET_PORT,
+  podRange,
+  textAt,
+} from './k0s-config.js';
 
 export interface WantedFirewall {
   backend: Firewall;
@@ -15,48 +24,35 @@ export interface WantedFirewall {
   rules: readonly string[];
 }
 
-type Serving = Pick<Target, 'host' | 'config' | 'install'>;
-
+const BGP = '179/tcp';
+const WIREGUARD = '51820/udp';
 const IP_IN_IP = 'protocol=4';
 const VRRP = 'protocol=112';
 
 /** The ports on which other hosts will reach this one. */
-export function servedPorts({ host, config, install }: Serving): number[] {
+export function servedPorts({ host, config, install }: Target): number[] {
   if (!isController(host.role)) return [KUBELET_PORT];
-  const several = host.role !== 'single';
-  const konnectivity =
-    several && !install.flags['disable-components']?.join().includes('konnectivity-server');
-  return [
-    apiPort(config),
-    ...(several ? [joinPort(config)] : []),
-    ...(konnectivity ? [konnectivityPort(config)] : []),
-    ...(usesInternalEtcd(config, host.role) ? [ETCD_PEER_PORT] : []),
-    ...(runsPods(host.role) ? [KUBELET_PORT] : []),
-  ];
+  const ports = [apiPort(config)];
+  if (host.role !== 'single') {
+    ports.push(joinPort(config));
+    if (!disables(install.flags, 'konnectivity-server')) ports.push(konnectivityPort(config));
+  }
+  if (usesInternalEtcd(config, host.role)) ports.push(ETCD_PEER_PORT);
+  if (runsPods(host.role)) ports.push(KUBELET_PORT);
+  return ports;
 }
 
-export function podRange(config: ValueMap | undefined): string {
-  return textAt(config, 'spec', 'network', 'podCIDR') ?? '10.244.0.0/16';
-}
-
-export function wantedFirewall(
-  target: Serving & Pick<Target, 'facts'>,
-  config: ValueMap | undefined,
-): WantedFirewall | undefined {
+export function wantedFirewall(target: Target, config: ValueMap | undefined): WantedFirewall | undefined {
   const { host, facts } = target;
   const backend = host.node?.firewall && facts.node.firewall;
   if (!backend) return undefined;
-  const network = valueAt(config, 'spec', 'network');
-  const balances =
-    isController(host.role) && valueAt(network, 'controlPlaneLoadBalancing', 'enabled') === true;
-  const rules = [
-    ...servedPorts(target).map((port) => `${port}/tcp`),
-    ...(balances ? [VRRP, '6444/tcp'] : []),
-    ...(runsPods(host.role)
-      ? [...providerRules(config), ...clusterRanges(config).map((range) => `from=${range}`)]
-      : []),
-    ...(runsPods(host.role) && backend === 'firewalld' ? ['masquerade'] : []),
-  ];
+  const rules = servedPorts(target).map((port) => `${port}/tcp`);
+  const balanced = valueAt(config, 'spec', 'network', 'controlPlaneLoadBalancing', 'enabled') === true;
+  if (isController(host.role) && balanced) rules.push(VRRP, '6444/tcp');
+  if (runsPods(host.role)) {
+    rules.push(...providerRules(config), ...clusterRanges(config).map((range) => `from=${range}`));
+    if (backend === 'firewalld') rules.push('masquerade');
+  }
   // ufw has no word for IP in IP.
   return { backend, rules: rules.filter((rule) => backend !== 'ufw' || rule !== IP_IN_IP) };
 }
@@ -67,10 +63,9 @@ function providerRules(config: ValueMap | undefined): string[] {
   const provider = textAt(network, 'provider') ?? 'kuberouter';
   if (provider === 'custom') return [];
   const vxlan = provider === 'calico' && (textAt(calico, 'mode') ?? 'vxlan') === 'vxlan';
-  return [
-    ...(vxlan ? [`${Number(valueAt(calico, 'vxlanPort') ?? 4789)}/udp`] : ['179/tcp', IP_IN_IP]),
-    ...(valueAt(calico, 'wireguard') === true ? ['51820/udp'] : []),
-  ];
+  const vxlanPort = Number(valueAt(calico, 'vxlanPort') ?? 4789);
+  const rules = vxlan ? [`${vxlanPort}/udp`] : [BGP, IP_IN_IP];
+  return valueAt(calico, 'wireguard') === true ? [...rules, WIREGUARD] : rules;
 }
 
 function clusterRanges(config: ValueMap | undefined): string[] {

@@ -1,7 +1,8 @@
-import { flagValue, kubeletArgument } from '@k0sway/config';
+import { flagValue } from '@k0sway/config';
 import type { ObservedHost } from '../observe/facts.js';
-import { installedNodeName } from './target.js';
+import { installedNodeName, nodeNameOf } from '../observe/state.js';
 
+/** A fixture is something that is settled when k0s is installed, such as its data directory. */
 export interface MovedFixture {
   what: string;
   stated: string;
@@ -13,11 +14,7 @@ export function movedFixtures({ host, facts }: ObservedHost): MovedFixture[] {
   const paths = facts.record?.paths ?? facts.paths;
   const kubeletRoot =
     facts.record?.paths.kubeletRootDir ?? flagValue(facts.unit?.flags ?? {}, 'kubelet-root-dir');
-  const nodeName = (
-    host.hostname ??
-    kubeletArgument(host.flags, 'hostname-override') ??
-    facts.machine.hostname
-  ).toLowerCase();
+  const nodeName = host.hostname?.toLowerCase() ?? nodeNameOf(host.flags, facts);
   const fixtures = [
     ['data directory', host.dataDir, paths.dataDir],
     ['kubelet root directory', host.kubeletRootDir, kubeletRoot ?? `${paths.dataDir}/kubelet`],

@@ -1,11 +1,11 @@
 import { type Cluster, type Host, isController, type Role } from '@k0sway/config';
-import type { HostFacts, ObservedHost } from '../observe/facts.js';
-import { hasJoined, stateOf } from '../observe/state.js';
+import type { ObservedHost } from '../observe/facts.js';
+import { hasJoined, installedRole, stateOf } from '../observe/state.js';
 import type { Aspect, Intent, Scope } from './declaration.js';
-
 import { movedFixtures } from './fixtures.js';
-import { managesK0s } from './node-paths.js';
+import { isFresh } from './roster.js';
 
+/** How far a run goes: which part of the file, and which hosts. */
 export interface Reach {
   scope: Scope;
   selected: ReadonlySet<Host>;
@@ -22,12 +22,8 @@ const ASPECTS: Record<Scope, readonly Aspect[]> = {
   maintain: [],
 };
 
-export function installedRole({ unit, record, datastore }: HostFacts): Role | undefined {
-  return record?.role ?? unit?.role ?? (datastore && 'controller');
-}
-
 /** A controller can take on or give up pods and keep its datastore. */
-export function changesInPlace(from: Role, to: Role): boolean {
+function changesInPlace(from: Role, to: Role): boolean {
   return [from, to].every((role) => isController(role) && role !== 'single');
 }
 
@@ -37,7 +33,7 @@ export function intentOf(
   { pools }: Cluster,
 ): Intent {
   if (!selected.has(host)) return 'leave';
-  if (scope === 'remove' || (host.reset && scope === 'all')) return 'remove';
+  if (isRemoved(host, scope)) return 'remove';
   if (host.reset || !managesK0s(host)) return 'leave';
   const installs = scope === 'all' || scope === 'install';
   const role = installedRole(facts) ?? host.role;
@@ -48,14 +44,24 @@ export function intentOf(
   return installs ? 'install' : 'leave';
 }
 
+/** Whether a run that selects the host removes it. */
+export function isRemoved(host: Host, scope: Scope): boolean {
+  return scope === 'remove' || (scope === 'all' && host.reset);
+}
+
 export function aspectsOf(
   host: Host,
   intent: Intent,
   { scope, selected }: Reach,
   cluster: Cluster,
-): Set<Aspect> {
-  if (!managesK0s(host))
-    return new Set(intent === 'leave' && scope === 'all' && selected.has(host) ? ['files'] : []);
-  if (intent === 'install' || intent === 'rebuild') return new Set(EVERYTHING);
-  return new Set(intent === 'keep' && (scope !== 'helm' || cluster.k0s.config) ? ASPECTS[scope] : []);
+): readonly Aspect[] {
+  if (!managesK0s(host)) return intent === 'leave' && scope === 'all' && selected.has(host) ? ['files'] : [];
+  if (isFresh({ intent })) return EVERYTHING;
+  if (intent !== 'keep' || (scope === 'helm' && !cluster.k0s.config)) return [];
+  return ASPECTS[scope];
+}
+
+/** False for a host that is only prepared, and whose kubelet is somebody else's. */
+export function managesK0s({ node }: Host): boolean {
+  return node?.manageKubelet ?? true;
 }

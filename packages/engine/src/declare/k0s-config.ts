@@ -1,18 +1,17 @@
 import {
-  type Derived,
-  isController,
+  type Flags,
+  isFlagOn,
   isValueMap,
-  kubeletArgument,
   listAt,
-  runsPods,
   type Value,
   valueAt,
   type ValueMap,
   withValueAt,
 } from '@k0sway/config';
-import { loginAddress } from '../host/select.js';
-import type { ObservedHost } from '../observe/facts.js';
-import { virtualAddresses } from './addresses.js';
+
+export const FORCE_NEW_CLUSTER = ['spec', 'storage', 'etcd', 'extraArgs', 'force-new-cluster'];
+export const ETCD_PEER_PORT = 2380;
+export const KUBELET_PORT = 10250;
 
 const NODE_LOCAL = ['api', 'storage', 'installConfig'];
 const NODE_LOCAL_NETWORK = [
@@ -31,45 +30,20 @@ export function sansOf(config: ValueMap | undefined): string[] {
   return listAt(config, 'spec', 'api', 'sans').filter((name) => typeof name === 'string');
 }
 
-/** For a first install. `controllers` are the addresses of them all. */
-export function deriveAnew(
-  { host }: ObservedHost,
-  privateAddresses: readonly string[],
-  controllers: readonly string[],
-  config: ValueMap | undefined,
-): Derived {
-  const nodeIp = runsPods(host.role) && privateAddresses.length > 0 ? privateAddresses.join(',') : undefined;
-  if (!isController(host.role)) return { sans: [], nodeIp };
-  const [address] = privateAddresses;
-  const sans = [...new Set([...controllers, loginAddress(host), ...virtualAddresses(config)])].sort();
-  return { apiAddress: address, peerAddress: address, sans, nodeIp };
-}
-
-/** After the first install the host's own values stand, unless the file states others. */
-export function deriveAsInstalled(
-  { host, facts }: ObservedHost,
-  privateAddresses: readonly string[],
-  registeredAddresses: readonly string[] | undefined,
-): Derived {
-  const standing = facts.record?.derived ?? {
-    apiAddress: textAt(facts.config, 'spec', 'api', 'address'),
-    peerAddress: textAt(facts.config, 'spec', 'storage', 'etcd', 'peerAddress'),
-    sans: sansOf(facts.config),
-    nodeIp: facts.unit && kubeletArgument(facts.unit.flags, 'node-ip'),
-  };
-  const inUse = standing.nodeIp?.split(',') ?? registeredAddresses;
-  const stated = host.privateInterface ? privateAddresses.slice(0, 1) : host.privateAddresses;
-  const moved =
-    runsPods(host.role) && inUse !== undefined && stated.some((address) => !inUse.includes(address));
-  return moved ? { ...standing, nodeIp: privateAddresses.join(',') } : standing;
-}
-
 /** A running controller's configuration, as the base for a new one. */
 export function withoutAddresses(config: ValueMap): ValueMap {
   const withoutApi = withValueAt(config, ['spec', 'api', 'address'], null);
   return textAt(config, 'spec', 'storage', 'etcd', 'peerAddress')
     ? withValueAt(withoutApi, ['spec', 'storage', 'etcd', 'peerAddress'], null)
     : withoutApi;
+}
+
+export function disables(flags: Flags, component: string): boolean {
+  return flags['disable-components']?.join().includes(component) ?? false;
+}
+
+export function readsDynamically(flags: Flags = {}): boolean {
+  return isFlagOn(flags, 'enable-dynamic-config');
 }
 
 /** Under dynamic configuration, a controller reads only this much of its file. */
@@ -90,6 +64,10 @@ function part(config: ValueMap | undefined, local: boolean): ValueMap {
   return { spec: { ...pick(spec, NODE_LOCAL), network: pick(valueAt(spec, 'network'), NODE_LOCAL_NETWORK) } };
 }
 
+export function podRange(config: ValueMap | undefined): string {
+  return textAt(config, 'spec', 'network', 'podCIDR') ?? '10.244.0.0/16';
+}
+
 export function apiPort(config: ValueMap | undefined): number {
   return Number(valueAt(config, 'spec', 'api', 'port') ?? 6443);
 }
@@ -101,7 +79,3 @@ export function joinPort(config: ValueMap | undefined): number {
 export function konnectivityPort(config: ValueMap | undefined): number {
   return Number(valueAt(config, 'spec', 'konnectivity', 'agentPort') ?? 8132);
 }
-
-export const FORCE_NEW_CLUSTER = ['spec', 'storage', 'etcd', 'extraArgs', 'force-new-cluster'];
-export const ETCD_PEER_PORT = 2380;
-export const KUBELET_PORT = 10250;

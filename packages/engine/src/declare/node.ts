@@ -1,31 +1,47 @@
-import { type Cluster, type Host, isController, type ValueMap } from '@k0sway/config';
+import { type Cluster, isController, type ValueMap } from '@k0sway/config';
+import { nodePaths } from '../artifacts/node-paths.js';
 import { fileSnapshots } from './applied.js';
 import type { Target } from './declaration.js';
 import { serverForWorkers } from './endpoints.js';
-import { podRange, wantedFirewall } from './firewall.js';
+import { wantedFirewall } from './firewall.js';
+import { podRange } from './k0s-config.js';
 import { nodeFiles } from './node-files.js';
-import { nodePaths } from './node-paths.js';
+import { podSubnets } from './pod-subnets.js';
+import { withCreated } from './record.js';
+import type { StoredHost } from './remembered.js';
 
-export interface NodeSetting {
+interface NodeSetting {
   cluster: Cluster;
   config: ValueMap | undefined;
-  subnets: ReadonlyMap<Host, string>;
-  /** The controller that workers follow. */
-  sponsor: Target | undefined;
+  remembered: readonly StoredHost[];
 }
 
-/** Adds what the host's `node` block and the backup schedule call for. */
-export function withNodePreparation(
+/** Adds what each host's `node` block and the backup schedule call for. */
+export function withNodePreparation(targets: readonly Target[], setting: NodeSetting): Target[] {
+  const { config, remembered } = setting;
+  const subnets = podSubnets(targets, remembered, config);
+  const followed = targets.find(({ host }) => isController(host.role) && !host.reset);
+  return targets.map((target) => {
+    if (!target.aspects.has('files')) return target;
+    const prepared = {
+      ...target,
+      firewall: wantedFirewall(target, config),
+      podSubnet: subnets.get(target.host),
+    };
+    const controller = isController(target.host.role) ? target : followed;
+    return withNodeFiles(prepared, controller, setting);
+  });
+}
+
+function withNodeFiles(
   target: Target,
-  { cluster, config, subnets, sponsor }: NodeSetting,
+  controller: Target | undefined,
+  { cluster, config }: NodeSetting,
 ): Target {
   const { host, facts, install, record } = target;
-  if (!target.aspects.has('files')) return target;
-  const prepared = { ...target, firewall: wantedFirewall(target, config), podSubnet: subnets.get(host) };
-  const own = isController(host.role) ? target : sponsor;
-  const server = host.node?.controlPlaneUrl ?? (own && serverForWorkers(own));
+  const server = host.node?.controlPlaneUrl ?? (controller && serverForWorkers(controller));
   const caPath = facts.node.ca && host.node ? host.node.caCert : `${install.paths.dataDir}/pki/ca.crt`;
-  const texts = nodeFiles(prepared, {
+  const texts = nodeFiles(target, {
     backups: cluster.backups,
     podRange: podRange(config),
     api: server ? { server, caPath } : undefined,
@@ -34,16 +50,15 @@ export function withNodePreparation(
   const files = [...target.files, ...texts];
   const ours = nodePaths(cluster, host);
   const managed = files.map(({ destination }) => destination).filter((path) => ours.includes(path));
-  const created = texts.map(({ destination }) => destination).filter((path) => !facts.files[path]);
   return {
-    ...prepared,
+    ...target,
     files,
     managed,
     record: {
       ...record,
-      podSubnet: prepared.podSubnet,
+      podSubnet: target.podSubnet,
       files: fileSnapshots(files),
-      created: [...new Set([...(record.created ?? []), ...created])],
+      created: withCreated(record.created, texts, facts),
       // What has been retired stays listed until it is gone.
       managed: [...new Set([...(record.managed ?? []), ...managed])],
     },

@@ -1,40 +1,69 @@
 import type { Host, ValueMap } from '@k0sway/config';
 import { refusal } from '../errors.js';
 import type { ObservedHost } from '../observe/facts.js';
-import type { StoredHost } from '../observe/stored.js';
-import { podRange } from './firewall.js';
+import { podRange } from './k0s-config.js';
+import type { StoredHost } from './remembered.js';
+
+/** A run of /24 networks, each known by the number that its first three bytes make. `end` is past the last. */
+interface Blocks {
+  first: number;
+  end: number;
+}
 
 /** A /24 of the pod range for each host with the simple CNI. A host keeps the one that its record names. */
 export function podSubnets(
   hosts: readonly ObservedHost[],
-  absent: readonly StoredHost[],
+  remembered: readonly StoredHost[],
   config: ValueMap | undefined,
 ): Map<Host, string> {
-  const held = ({ host, facts }: ObservedHost): string | undefined =>
-    host.node?.simpleCni?.subnet ?? facts.record?.podSubnet;
-  const taken = new Set([...hosts.map(held), ...absent.map(({ podSubnet }) => podSubnet)]);
-  const free = subnetsOf(podRange(config));
-  const next = ({ name }: Host): string => {
-    for (let subnet = free.next(); !subnet.done; subnet = free.next())
-      if (!taken.has(subnet.value)) return subnet.value;
-    throw refusal(
-      'no-subnet',
-      `${podRange(config)} has no IPv4 /24 left for it.`,
-      'State its node.simpleCni.subnet.',
-      name,
-    );
-  };
-  return new Map(
-    hosts
-      .filter(({ host }) => host.node?.simpleCni && !host.reset)
-      .map((observed) => [observed.host, held(observed) ?? next(observed.host)]),
+  const seen = new Set(hosts.map(({ host }) => host.name));
+  const absent = remembered.filter(({ name }) => !seen.has(name));
+  const held = [...hosts.map(heldSubnet), ...absent.map(({ podSubnet }) => podSubnet)];
+  const range = podRange(config);
+  const free = freeSubnets(
+    range,
+    held.filter((subnet) => subnet !== undefined),
   );
+
+  const subnets = new Map<Host, string>();
+  for (const observed of hosts) {
+    const { host } = observed;
+    if (!host.node?.simpleCni || host.reset) continue;
+    const subnet = heldSubnet(observed) ?? free.next().value;
+    if (!subnet) {
+      const cure = 'State its node.simpleCni.subnet.';
+      throw refusal('no-subnet', `${range} has no IPv4 /24 left for it.`, cure, host.name);
+    }
+    subnets.set(host, subnet);
+  }
+  return subnets;
 }
 
-function* subnetsOf(range: string): Generator<string, void> {
-  const [a = NaN, b = NaN, c = NaN, , bits = NaN] = range.split(/[./]/).map(Number);
-  const count = Math.floor(2 ** (24 - bits));
-  const first = Math.floor(((a << 16) + (b << 8) + c) / count) * count;
-  for (let index = first; index < first + count; index++)
-    yield `${index >> 16}.${(index >> 8) & 255}.${index & 255}.0/24`;
+function heldSubnet({ host, facts }: ObservedHost): string | undefined {
+  return host.node?.simpleCni?.subnet ?? facts.record?.podSubnet;
+}
+
+/** A stated subnet can be of any size, and takes every /24 that it touches. */
+function* freeSubnets(range: string, held: readonly string[]): Generator<string, undefined> {
+  if (prefixLength(range) > 24) return;
+  const { first, end } = blocksOf(range);
+  let block = first;
+  const taken = held.map(blocksOf).sort((a, b) => a.first - b.first);
+  for (const next of [...taken, { first: end, end }]) {
+    for (; block < Math.min(next.first, end); block++) {
+      yield `${block >> 16}.${(block >> 8) & 255}.${block & 255}.0/24`;
+    }
+    block = Math.max(block, next.end);
+  }
+}
+
+function blocksOf(range: string): Blocks {
+  const [a = NaN, b = NaN, c = NaN] = range.split('.').map(Number);
+  const count = Math.ceil(2 ** (24 - prefixLength(range)));
+  const first = Math.floor((a * 65_536 + b * 256 + c) / count) * count;
+  return { first, end: first + count };
+}
+
+function prefixLength(range: string): number {
+  return Number(range.split('/')[1]);
 }

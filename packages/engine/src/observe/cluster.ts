@@ -8,6 +8,8 @@ import type { AutopilotPlan, KubeChart, KubeNode, KubeObject, KubePod } from '..
 import { PATHS } from '../kube/paths.js';
 import type { ClusterFacts, EtcdMember } from './facts.js';
 
+const TOKEN_ID_LENGTH = 6;
+
 /** Listed whenever there are stacks, because pruning one of these destroys data. */
 const PRECIOUS_KINDS = [
   'Namespace.v1.',
@@ -15,6 +17,7 @@ const PRECIOUS_KINDS = [
   'CustomResourceDefinition.v1.apiextensions.k8s.io',
 ];
 
+/** The kinds of object to list, so as to see all that the stacks hold. */
 export function stackKinds({ stacks }: Pick<Cluster, 'stacks'>): string[] {
   const kinds = stacks.flatMap(({ files }) => files.flatMap(({ objects }) => objects.map(kindQuery)));
   return stacks.length === 0 ? [] : [...new Set([...kinds, ...PRECIOUS_KINDS])].sort();
@@ -41,7 +44,9 @@ export function parseCluster(host: string, sections: Sections): ClusterFacts {
     nodes: answers.items<KubeNode>(PATHS.nodes),
     systemPods: answers.items<KubePod>(PATHS.systemPods),
     members: parseMembers(answers),
-    leftoverTokens: answers.items<KubeObject>(PATHS.ourTokens).map(({ metadata }) => metadata.name.slice(-6)),
+    leftoverTokens: answers
+      .items<KubeObject>(PATHS.ourTokens)
+      .map(({ metadata }) => metadata.name.slice(-TOKEN_ID_LENGTH)),
     charts: answers.items<KubeChart>(PATHS.charts),
     dynamicConfig: dynamicConfig && parseK0sConfig(JSON.stringify({ spec: dynamicConfig.spec })),
     autopilot: answers.items<AutopilotPlan>(PATHS.autopilotPlans).map(({ status }) => status?.state ?? '')[0],
@@ -54,6 +59,11 @@ export function parseMembers(answers: Answers): EtcdMember[] | undefined {
   return members && Object.entries(members).map(([name, url]) => ({ name, address: addressIn(url) }));
 }
 
+/** The host of a URL, without the brackets of IPv6. */
 export function addressIn(url: string): string {
   return new URL(url).hostname.replace(/^\[|\]$/g, '');
+}
+
+export function nodesByName(live: ClusterFacts | undefined): Map<string, KubeNode> {
+  return new Map(live?.nodes.map((node) => [node.metadata.name, node]));
 }

@@ -25,6 +25,7 @@ export interface Machine {
   writableBinDirectory?: string;
 }
 
+/** k0s's service, as systemd or OpenRC has it on disk. */
 export interface Unit {
   service: 'k0scontroller' | 'k0sworker';
   role: Role;
@@ -36,6 +37,7 @@ export interface Unit {
   environment: Readonly<Record<string, Sensitive>>;
 }
 
+/** The service's main process, as /proc shows it. */
 export interface Process {
   pid: number;
   version?: string;
@@ -51,6 +53,7 @@ export interface FileFacts {
   group: readonly string[];
 }
 
+/** What a `node` block is compared with. */
 export interface NodeFacts {
   /** Of those that the file names. */
   modules: readonly string[];
@@ -83,6 +86,7 @@ export interface Details {
   etcd?: { sizeBytes: number; raftIndex: number; alarms: readonly string[] };
 }
 
+/** All that one probe learns of a host. */
 export interface HostFacts {
   node: NodeFacts;
   certificates: readonly Certificate[];
@@ -123,6 +127,7 @@ export interface EtcdMember {
   address: string;
 }
 
+/** What the API says of the cluster as a whole. */
 export interface ClusterFacts {
   nodes: readonly KubeNode[];
   systemPods: readonly KubePod[];

@@ -9,6 +9,8 @@ import { parseNode } from './parse-node.js';
 import { parseCertificates, parseDetails, parseRoll } from './parse-upkeep.js';
 import { parseRecord } from './record.js';
 
+const DATASTORES = ['etcd', 'kine'] as const;
+
 /** `files` are the paths that the probe was asked about, in order. */
 export function parseHost(host: string, sections: Sections, files: readonly string[]): HostFacts {
   const machine = parseMachine(sections, Date.now());
@@ -37,7 +39,7 @@ export function parseHost(host: string, sections: Sections, files: readonly stri
     config: readableConfig(configText),
     configSha256: configText === undefined ? undefined : sha256(configText),
     caCertificate: sections.get('ca') || (kubeletCa && Buffer.from(kubeletCa, 'base64').toString()),
-    datastore: sections.has('etcd-data') ? 'etcd' : sections.has('kine-data') ? 'kine' : undefined,
+    datastore: DATASTORES.find((name) => sections.has(`${name}-data`)),
     etcdVersion: /etcd Version: (\S+)/.exec(sections.get('etcd-version') ?? '')?.[1],
     kubeletServer: /server: *(\S+)/.exec(kubelet ?? '')?.[1],
     tokenSha256: sections.get('token'),
@@ -59,6 +61,7 @@ function parseUnit(sections: Sections, init: Init): Unit | undefined {
   const service = sections.get('service') as Unit['service'];
   const flags = commandFlags(unitWords(init, text));
   const recorded = sections.get('recorded-unit');
+  const environment = parseEnvironmentFile(init, `${text}\n${sections.get('environment') ?? ''}`);
   return {
     service,
     role: roleOf(service === 'k0sworker' ? 'worker' : 'controller', flags),
@@ -66,9 +69,7 @@ function parseUnit(sections: Sections, init: Init): Unit | undefined {
     enabled: sections.has('enabled'),
     sha256: sha256(text),
     recordedSha256: recorded ? sha256(recorded) : undefined,
-    environment: hidden(
-      Object.entries(parseEnvironmentFile(init, `${text}\n${sections.get('environment') ?? ''}`)),
-    ),
+    environment: hidden(Object.entries(environment)),
   };
 }
 
@@ -102,9 +103,8 @@ function readableConfig(text: string | undefined): ValueMap | undefined {
 function parseFile(path: string, line: string | undefined): [string, FileFacts][] {
   if (line === undefined) return [];
   const [digest = '', mode = '', ...owners] = line.trim().split(' ');
-  return [
-    [path, { sha256: digest, mode: parseInt(mode, 8), user: owners.slice(0, 2), group: owners.slice(2) }],
-  ];
+  const file = { sha256: digest, mode: parseInt(mode, 8), user: owners.slice(0, 2), group: owners.slice(2) };
+  return [[path, file]];
 }
 
 function parseStacks(sections: Sections): HostFacts['stacks'] {

@@ -25,16 +25,23 @@ export function parseMachine(sections: Sections, receivedAt: number): Machine {
     freeDiskBytes: kibibytes(/ (\d+) +\d+% /.exec(text('disk') ?? '')?.[1]),
     cgroups: parseCgroups(sections),
     selinuxEnforcing: text('selinux') === '1',
-    addresses: linesOf(text('addresses')).flatMap((line) => {
-      const [, name, address] = /^\d+: +([^\s@]+)\S* +inet6? ([^\s/]+)/.exec(line) ?? [];
-      return name && address && !/ (temporary|deprecated) /.test(line) ? [{ interface: name, address }] : [];
-    }),
+    addresses: linesOf(text('addresses')).flatMap(parseAddress),
     defaultInterface: / dev (\S+)/.exec(text('default-route') ?? '')?.[1],
-    listeningPorts: linesOf(text('listening')).map((line) =>
-      parseInt(/:([0-9A-F]{4}) /.exec(line)?.[1] ?? '', 16),
-    ),
+    listeningPorts: linesOf(text('listening')).map(parsePort),
     writableBinDirectory: text('writable-bin'),
   };
+}
+
+/** A line of `ip -o address`. An address that will not last is passed over. */
+function parseAddress(line: string): Machine['addresses'] {
+  const [, name, address] = /^\d+: +([^\s@]+)\S* +inet6? ([^\s/]+)/.exec(line) ?? [];
+  const lasts = !/ (temporary|deprecated) /.test(line);
+  return name && address && lasts ? [{ interface: name, address }] : [];
+}
+
+/** A line of /proc/net/tcp. */
+function parsePort(line: string): number {
+  return parseInt(/:([0-9A-F]{4}) /.exec(line)?.[1] ?? '', 16);
 }
 
 function kibibytes(count: string | undefined): number | undefined {

@@ -6,19 +6,21 @@ const CERTIFICATE_SECTION = 'certificate ';
 
 export function parseCertificates(sections: Sections): Certificate[] {
   const named = [...sections]
-    .filter(([name]) => name.startsWith(CERTIFICATE_SECTION))
-    .map(([name, pem]) => [name.slice(CERTIFICATE_SECTION.length), pem]);
-  return [...named, ['ca.crt', sections.get('ca')], ['kubelet', sections.get('kubelet-certificate')]].flatMap(
-    ([name = '', pem]) => {
-      if (!pem) return [];
-      try {
-        const { ca, validTo } = new X509Certificate(pem);
-        return [{ name, ca, expiresAt: new Date(validTo).toISOString() }];
-      } catch {
-        return [];
-      }
-    },
-  );
+    .filter(([section]) => section.startsWith(CERTIFICATE_SECTION))
+    .map(([section, pem]) => parseCertificate(section.slice(CERTIFICATE_SECTION.length), pem));
+  const ca = parseCertificate('ca.crt', sections.get('ca'));
+  const kubelet = parseCertificate('kubelet', sections.get('kubelet-certificate'));
+  return [...named, ca, kubelet].filter((certificate) => certificate !== undefined);
+}
+
+function parseCertificate(name: string, pem: string | undefined): Certificate | undefined {
+  if (!pem) return undefined;
+  try {
+    const { ca, validTo } = new X509Certificate(pem);
+    return { name, ca, expiresAt: new Date(validTo).toISOString() };
+  } catch {
+    return undefined;
+  }
 }
 
 export function parseRoll(text: string | undefined): RollMark | undefined {

@@ -1,7 +1,6 @@
-import { X509Certificate } from 'node:crypto';
-import { isController, valueAt, type ValueMap } from '@k0sway/config';
-import { sha256 } from '../digest.js';
-import type { HostFacts } from './facts.js';
+import { type Flags, isController, kubeletArgument, type Role, valueAt, type ValueMap } from '@k0sway/config';
+import type { Place } from '../artifacts/destinations.js';
+import type { HostFacts, ObservedHost } from './facts.js';
 
 /**
  * `bare`: no k0s. `partial`: installed, but not yet part of a cluster. `stopped`: part of one, but not running.
@@ -27,6 +26,23 @@ export function holdsControllerRole({ unit, record, datastore }: HostFacts): boo
   return role ? isController(role) : datastore !== undefined;
 }
 
+/** Whether the host is one of the cluster's controllers now, whatever the file wants of it. */
+export function isServing({ facts }: ObservedHost): boolean {
+  return hasJoined(facts) && holdsControllerRole(facts);
+}
+
+export function installedRole({ unit, record, datastore }: HostFacts): Role | undefined {
+  return record?.role ?? unit?.role ?? (datastore && 'controller');
+}
+
+export function installedNodeName(facts: HostFacts): string {
+  return facts.record?.nodeName ?? nodeNameOf(facts.unit?.flags ?? {}, facts);
+}
+
+export function nodeNameOf(flags: Flags, { machine }: HostFacts): string {
+  return (kubeletArgument(flags, 'hostname-override') ?? machine.hostname).toLowerCase();
+}
+
 export function hasOutsideDatastore(config: ValueMap | undefined): boolean {
   if (valueAt(config, 'spec', 'storage', 'etcd', 'externalCluster') !== undefined) return true;
   const source = valueAt(config, 'spec', 'storage', 'kine', 'dataSource') as { reveal(): string } | undefined;
@@ -39,22 +55,15 @@ export function generationOf({ record }: HostFacts): number {
   return record?.generation ?? 0;
 }
 
+export function newestGeneration(hosts: readonly ObservedHost[]): number {
+  return Math.max(0, ...hosts.map(({ facts }) => generationOf(facts)));
+}
+
 /** The version that the host runs, or would run if it were started. */
 export function currentVersion({ process, binary, record }: HostFacts): string | undefined {
   return process?.version ?? binary?.version ?? record?.binary?.version;
 }
 
-/** `clusterId` for many hosts, which nearly all hold the same certificate. Parsing one is slow. */
-export function clusterIdReader(): (caCertificate: string) => string {
-  const known = new Map<string, string>();
-  return (pem) => {
-    const id = known.get(pem) ?? clusterId(pem);
-    known.set(pem, id);
-    return id;
-  };
-}
-
-/** A cluster is known by the digest of its CA's key, which outlives a renewal of the certificate. */
-export function clusterId(caCertificate: string): string {
-  return sha256(new X509Certificate(caCertificate).publicKey.export({ type: 'spki', format: 'der' }));
+export function placeOf({ machine, paths }: HostFacts, version: string | undefined): Place {
+  return { version, arch: machine.arch, dataDir: paths.dataDir };
 }

@@ -10,7 +10,7 @@ import { loginAddress, type Selection } from '../host/select.js';
 import { type Kubeconfig, mergeKubeconfig } from '../kube/kubeconfig.js';
 import { addressIn } from '../observe/cluster.js';
 import type { HostFacts } from '../observe/facts.js';
-import { clusterId } from '../observe/state.js';
+import { clusterId } from '../observe/cluster-id.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
 import { writeEntry } from '../store.js';
 import { healthyController } from './controller.js';

@@ -1,6 +1,6 @@
 import { type Cluster } from '@k0sway/config';
 import { hostNamed } from '../host/select.js';
-import type { Roll } from '../plan/roll.js';
+import type { Roll } from '../plan/options.js';
 import { type EngineOptions, withSession } from '../session.js';
 import { type ConsentOptions, converge } from './converge.js';
 import type { RunReport } from './outcome.js';

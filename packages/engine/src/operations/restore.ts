@@ -1,8 +1,8 @@
 import { type Cluster, parseK0sConfig, usesInternalEtcd } from '@k0sway/config';
-import { servingControllers } from '../compare/membership.js';
+import { servingControllers } from '../declare/roster.js';
 import { withoutAddresses } from '../declare/k0s-config.js';
 import { refusal } from '../errors.js';
-import { clusterId } from '../observe/state.js';
+import { clusterId } from '../observe/cluster-id.js';
 import { type ArchiveContents, inspectArchive, openArchive } from '../run/archive.js';
 import { withSession } from '../session.js';
 import { applyIn, type ApplyOptions, type ApplyResult } from './apply.js';

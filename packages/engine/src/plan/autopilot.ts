@@ -1,12 +1,15 @@
 import { isController } from '@k0sway/config';
-import { servingControllers } from '../compare/membership.js';
 import type { Declaration, Target } from '../declare/declaration.js';
+import { changesVersion, servingControllers } from '../declare/roster.js';
 import { refuse } from '../errors.js';
-import { currentVersion } from '../observe/state.js';
-import { planBackup, planStaging, workerWindow } from './changes.js';
-import type { Draft } from './draft.js';
+import { planBackup } from './backup.js';
+import type { After, Draft } from './draft.js';
+import { type HostProblems, onHost } from './problems/on-host.js';
 import { requireQuorum } from './quorum.js';
+import { planStaging } from './staging.js';
+import type { Action } from './step.js';
 import { changesMinor } from './versions.js';
+import { workerWindow } from './workers.js';
 
 const UNDER_WAY = ['', 'Schedulable', 'SchedulableWait'];
 
@@ -15,9 +18,7 @@ export function isUnderWay(state: string | undefined): boolean {
 }
 
 export function outOfDate({ targets }: Declaration): Target[] {
-  return targets.filter(
-    ({ intent, facts, binary }) => intent === 'keep' && currentVersion(facts) !== binary.version,
-  );
+  return targets.filter((target) => target.intent === 'keep' && changesVersion(target));
 }
 
 /** The URL from which Autopilot can fetch the host's binary. It sends no credentials. */
@@ -26,61 +27,55 @@ export function publicUrl({ binary: { artifact } }: Target): string | undefined 
   return origin && 'url' in origin && !origin.token && !new URL(origin.url).username ? origin.url : undefined;
 }
 
-export function planFollowing(draft: Draft, after?: string): void {
-  if (!draft.options.detach)
-    draft.add(undefined, { kind: 'follow-autopilot' }, 'Follow Autopilot to its end', { after: [after] });
-}
-
 /** Hands the rollout to k0s, after the checks of any upgrade. */
 export function planAutopilot(draft: Draft): void {
   const { declaration } = draft;
   const targets = outOfDate(declaration);
-  refuse(
-    targets.flatMap((target) => {
-      const cause = !target.facts.process
-        ? 'is not running'
-        : publicUrl(target)
-          ? undefined
-          : 'gets k0s by other means than a public URL';
-      const cure = 'Start it and give it a download, or use the default strategy.';
-      return cause
-        ? [
-            {
-              code: 'not-for-autopilot',
-              host: target.host.name,
-              message: `${cause}, so Autopilot cannot upgrade it.`,
-              cure,
-            },
-          ]
-        : [];
-    }),
-  );
-  if (targets.some(({ host }) => isController(host.role))) {
-    requireQuorum(
-      declaration.live?.members?.length ?? 0,
-      servingControllers(declaration).filter(({ facts }) => facts.apiReady).length,
-    );
+  const controllers = targets.filter(({ host }) => isController(host.role));
+  refuse(targets.flatMap((target) => onHost(target, autopilotProblems(target))));
+  if (controllers.length > 0) {
+    const healthy = servingControllers(declaration).filter(({ facts }) => facts.apiReady);
+    requireQuorum(declaration.live?.members?.length ?? 0, healthy.length);
   }
-  const windows = targets
-    .filter(({ host }) => host.role === 'worker')
-    .map((target) => draft.capacity[workerWindow(draft, target)] ?? 1);
-  const bundles = targets.map((target) => planStaging(draft, target, undefined));
-  const backup = planBackup(
-    draft,
-    targets.some((target) => isController(target.host.role) && changesMinor(target)),
-    [],
-  );
-  const action = {
-    kind: 'start-autopilot',
-    workersAtOnce: windows.length > 0 ? Math.min(...windows) : 1,
-  } as const;
-  const differences = targets.flatMap(({ host }) => draft.differencesOf(host.name, 'version', 'binary'));
-  const title = `Hand the upgrade of ${targets.length} hosts to Autopilot`;
-  planFollowing(
-    draft,
-    draft.add(undefined, action, title, { after: [...bundles, backup], harm: 'drain', differences }),
-  );
+
+  const action: Action = { kind: 'start-autopilot', workersAtOnce: narrowestWindow(draft, targets) };
+  const bundles = targets.map((target) => planStaging(draft, target));
+  const backup = controllers.some(changesMinor) ? planBackup(draft) : undefined;
+  const started = draft.add(undefined, action, `Hand the upgrade of ${targets.length} hosts to Autopilot`, {
+    after: [...bundles, backup],
+    harm: 'drain',
+    differences: targets.flatMap(({ host }) => draft.differencesOf(host.name, 'version', 'binary')),
+  });
+  planFollowing(draft, [started]);
   draft.notices.push(
     'Autopilot carries this out without us: a host that fails is not rolled back, and hooks and gates do not run.',
   );
+}
+
+export function planAutopilotUnderWay(draft: Draft): void {
+  planFollowing(draft, []);
+  draft.continues = true;
+  draft.notices.push('Autopilot is upgrading the cluster. The rest is planned once it has ended.');
+}
+
+function planFollowing(draft: Draft, after: After): void {
+  if (draft.options.detach) return;
+  draft.add(undefined, { kind: 'follow-autopilot' }, 'Follow Autopilot to its end', { after });
+}
+
+function* autopilotProblems(target: Target): HostProblems {
+  if (target.facts.process && publicUrl(target)) return;
+  const cause = target.facts.process ? 'gets k0s by other means than a public URL' : 'is not running';
+  yield {
+    code: 'not-for-autopilot',
+    message: `${cause}, so Autopilot cannot upgrade it.`,
+    cure: 'Start it and give it a download, or use the default strategy.',
+  };
+}
+
+/** Autopilot has one window for all workers. */
+function narrowestWindow(draft: Draft, targets: readonly Target[]): number {
+  const workers = targets.filter(({ host }) => host.role === 'worker');
+  const sizes = new Set(workers.map((worker) => draft.capacity[workerWindow(draft, worker)] ?? 1));
+  return sizes.size > 0 ? Math.min(...sizes) : 1;
 }

@@ -4,19 +4,17 @@ import type { Step } from './step.js';
 /** These serve only the steps that follow them. */
 const PREPARATORY: readonly Step['action']['kind'][] = ['checkpoint', 'stage', 'backup', 'check-ports'];
 
+/** Whether the step would disturb a host outside its maintenance window. */
 export function mustWait(
   { pools, options }: Cluster,
   host: Host | undefined,
   { harm }: Step,
   now: Date,
 ): boolean {
-  const window = (host?.pool ? pools[host.pool]?.maintenanceWindow : undefined) ?? options.maintenanceWindow;
-  return (
-    (host !== undefined || harm === 'drain') &&
-    harm !== 'none' &&
-    window !== undefined &&
-    !isWindowOpen(window, now)
-  );
+  // Of the steps on the cluster as a whole, only Autopilot's drains.
+  const disturbs = host ? harm !== 'none' : harm === 'drain';
+  const window = pools[host?.pool ?? '']?.maintenanceWindow ?? options.maintenanceWindow;
+  return disturbs && window !== undefined && !isWindowOpen(window, now);
 }
 
 /** Sets aside the disruptive steps of hosts outside their window, all that wait for them, and all that only serve them. */
@@ -31,20 +29,10 @@ export function deferOutsideWindows(
     const blocked = !step.always && step.after.some((id) => deferred.has(id));
     if (blocked || mustWait(cluster, hosts.get(step.host ?? ''), step, now)) deferred.add(step.id);
   }
-  // A host is not half installed, or half removed, to wait.
-  const halted = new Set(
-    steps
-      .filter(({ id, action }) => deferred.has(id) && ['start', 'reset'].includes(action.kind))
-      .map(({ host }) => host),
-  );
-  for (const { id, host } of steps) if (host && halted.has(host)) deferred.add(id);
-  for (const { id, always, after, differences } of steps) {
-    if (always && differences.length === 0 && after.every((other) => deferred.has(other))) deferred.add(id);
-  }
-  const needed = new Set<string>();
-  for (const { id, action, after } of deferred.size > 0 ? steps.toReversed() : []) {
-    if (PREPARATORY.includes(action.kind) && !needed.has(id)) deferred.add(id);
-    if (!deferred.has(id)) after.forEach((other) => needed.add(other));
+  if (deferred.size > 0) {
+    deferWholeHosts(steps, deferred);
+    deferIdleTidying(steps, deferred);
+    deferUnneededPreparation(steps, deferred);
   }
   return {
     steps: steps
@@ -52,4 +40,27 @@ export function deferOutsideWindows(
       .map((step) => ({ ...step, after: step.after.filter((id) => !deferred.has(id)) })),
     deferred: steps.filter(({ id, action }) => deferred.has(id) && action.kind !== 'checkpoint'),
   };
+}
+
+/** A host is not half installed, or half removed, to wait. */
+function deferWholeHosts(steps: readonly Step[], deferred: Set<string>): void {
+  const decisive = steps.filter(
+    ({ id, action }) => deferred.has(id) && ['start', 'reset'].includes(action.kind),
+  );
+  const halted = new Set(decisive.map(({ host }) => host));
+  for (const { id, host } of steps) if (host && halted.has(host)) deferred.add(id);
+}
+
+function deferIdleTidying(steps: readonly Step[], deferred: Set<string>): void {
+  for (const { id, always, after, differences } of steps) {
+    if (always && differences.length === 0 && after.every((other) => deferred.has(other))) deferred.add(id);
+  }
+}
+
+function deferUnneededPreparation(steps: readonly Step[], deferred: Set<string>): void {
+  const needed = new Set<string>();
+  for (const { id, action, after } of steps.toReversed()) {
+    if (PREPARATORY.includes(action.kind) && !needed.has(id)) deferred.add(id);
+    if (!deferred.has(id)) after.forEach((other) => needed.add(other));
+  }
 }

@@ -1,31 +1,16 @@
 import type { ClusterDifference, Subject } from '../compare/difference.js';
 import type { Declaration, Target } from '../declare/declaration.js';
 import { groupBy } from '../group-by.js';
-import type { Roll } from './roll.js';
+import type { KubeNode } from '../kube/objects.js';
+import { nodesByName } from '../observe/cluster.js';
+import type { PlanOptions } from './options.js';
 import type { Action, Step } from './step.js';
 
-export interface PlanOptions {
-  /** Hosts whose role may be changed. */
-  confirmRoleChange?: readonly string[];
-  /** Allows a lower patch of the same minor. */
-  allowDowngrade?: boolean;
-  /** The new cluster starts from a backup whose CA has this id. */
-  restoring?: { cluster: string };
-  /** Take disruptive steps outside the maintenance window too. */
-  ignoreWindow?: boolean;
-  /** Who carries an upgrade out. With `detach`, Autopilot is started and not followed. */
-  strategy?: 'ssh' | 'autopilot';
-  detach?: boolean;
-  /** A rolling restart or reboot, and whether this run has already seen it to its end. */
-  roll?: Roll;
-  rollClosed?: boolean;
-  /** The controller that is to become the whole cluster. */
-  recoverFrom?: string;
-  /** Hosts that this run has just started, and whose nodes may not have registered yet. */
-  justStarted?: ReadonlySet<string>;
-}
-
+/** Ids of steps to wait for. One that is absent stands for a step that was not needed. */
 export type After = readonly (string | undefined)[];
+
+/** When a step may start. */
+export type Placing = Pick<NewStep, 'after' | 'group' | 'guards'>;
 
 type NewStep = Partial<Omit<Step, 'after' | 'host' | 'action' | 'title'>> & {
   after?: After;
@@ -41,6 +26,8 @@ export class Draft {
   readonly notices: string[] = [];
   readonly capacity: Record<string, number> = {};
   continues = false;
+  /** The cluster's nodes, by name. */
+  readonly nodes: ReadonlyMap<string, KubeNode>;
   readonly #lastOnHost = new Map<string, string>();
   readonly #byHost: ReadonlyMap<string | undefined, ClusterDifference[]>;
 
@@ -49,6 +36,7 @@ export class Draft {
     readonly differences: readonly ClusterDifference[],
     readonly options: PlanOptions,
   ) {
+    this.nodes = nodesByName(declaration.live);
     this.#byHost = groupBy(differences, ({ host }) => host);
   }
 
@@ -83,6 +71,7 @@ export class Draft {
     return ids.length > 1 ? this.add(undefined, { kind: 'checkpoint' }, title, { name, after: ids }) : ids[0];
   }
 
+  /** Adds a step for the host's hooks, if it has any for that moment. */
   hook(
     { host }: Target,
     action: 'install' | 'upgrade' | 'reset',
@@ -98,6 +87,11 @@ export class Draft {
 
   lastOn({ host }: Target): string | undefined {
     return this.#lastOnHost.get(host.name);
+  }
+
+  /** The ids of the steps of one kind so far. */
+  idsOf(kind: Action['kind']): string[] {
+    return this.steps.filter(({ action }) => action.kind === kind).map(({ id }) => id);
   }
 
   differencesOf(host: string | undefined, ...subjects: readonly Subject[]): ClusterDifference[] {

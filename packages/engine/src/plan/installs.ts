@@ -1,20 +1,15 @@
 import { isController, usesInternalEtcd, valueAt } from '@k0sway/config';
-import { compareFile } from '../compare/host.js';
-import { futureControllers, isStaying, servingControllers } from '../compare/membership.js';
+import { itemsOf } from '../compare/difference.js';
+import { compareFiles } from '../compare/files.js';
 import type { Target } from '../declare/declaration.js';
 import { externalServer } from '../declare/endpoints.js';
-import { itemsOf, planBackup } from './changes.js';
+import { futureControllers, isStaying, servingControllers } from '../declare/roster.js';
+import { planBackup } from './backup.js';
 import type { After, Draft } from './draft.js';
-import { planNodePreparation } from './node.js';
+import { planBringing, planPlacing } from './staging.js';
+import type { Action, Guard } from './step.js';
 
-export function planBringing(draft: Draft, target: Target, after?: After): string {
-  const { host, facts, binary } = target;
-  const brings = binary.sha256 !== facts.binary?.sha256;
-  const title = `${brings ? 'Bring and verify' : 'Check'} k0s ${binary.version ?? binary.artifact?.name}`;
-  return draft.add(host.name, { kind: 'stage', binary: brings, files: [] }, title, { after, group: 'hosts' });
-}
-
-export interface Installs {
+interface Installs {
   /** After this step the API answers, and every new controller has joined. */
   controllers?: string;
   /** After this one the API answers. */
@@ -27,106 +22,108 @@ export interface Installs {
  * join beside them. `after` holds the joins back.
  */
 export function planInstalls(draft: Draft, after: After): Installs {
-  const { targets, founder, cluster } = draft.declaration;
+  const { declaration } = draft;
+  const { targets, founder } = declaration;
   const fresh = targets.filter(({ intent }) => intent === 'install');
+  if (fresh.length === 0) return { starts: [] };
   const controllers = fresh.filter((target) => isController(target.host.role) && target !== founder);
   const workers = fresh.filter(({ host }) => !isController(host.role));
-  if (fresh.length === 0) return { starts: [] };
+  planReadying(draft, fresh, [...controllers, ...workers]);
 
-  const ordered = [...(founder ? [founder] : []), ...controllers, ...workers];
+  const api = founder && planFounding(draft, founder);
+  let previous = api ?? planGrowth(draft, controllers, after);
+  const starts: string[] = [];
+  for (const controller of controllers) {
+    previous = planJoin(draft, controller, [...after, previous]);
+    starts.push(previous);
+  }
+  // Workers must not come to follow a controller that is on its way out.
+  const sponsor = api ?? (servingControllers(declaration).some(isStaying) ? undefined : starts[0]);
+  for (const worker of workers) starts.push(planJoin(draft, worker, [...after, sponsor]));
+  if (workers.length > 0) noteFollowing(draft);
+  return { api, controllers: previous, starts };
+}
+
+/** All that comes before k0s is started. `joining` are the fresh hosts but the founder, in their order. */
+function planReadying(draft: Draft, fresh: readonly Target[], joining: readonly Target[]): void {
+  const { founder } = draft.declaration;
   // The founder has the network to itself for its download, and the others fetch theirs while it starts.
   const vetted = founder && planBringing(draft, founder);
-  for (const target of [...controllers, ...workers]) {
-    planBringing(draft, target, [target.binary.artifact?.origin.from === 'host' ? vetted : undefined]);
+  for (const target of joining) {
+    const downloads = target.binary.artifact?.origin.from === 'host';
+    planBringing(draft, target, downloads ? [vetted] : []);
   }
+
+  const ordered = founder ? [founder, ...joining] : joining;
   // A firewall that we manage has to be open before its ports are tried.
-  const early = ordered.filter(({ firewall }) => firewall);
-  for (const target of early) planFiles(draft, target, [vetted]);
-  const opened = draft.steps.filter(({ action }) => action.kind === 'prepare-node').map(({ id }) => id);
-  const ports =
-    cluster.hosts.length > 1 && futureControllers(draft.declaration).length > 0
-      ? draft.add(
-          undefined,
-          { kind: 'check-ports', hosts: fresh.map(({ host }) => host.name) },
-          'Check the ports between hosts',
-          { after: opened },
-        )
-      : undefined;
+  for (const target of ordered) if (target.firewall) planFiles(draft, target, [vetted]);
+  const ports = planPortCheck(draft, fresh);
   for (const target of ordered) {
     if (!target.firewall) planFiles(draft, target, [ports, vetted]);
     planPreparation(draft, target, [ports, vetted]);
   }
+}
 
-  if (founder && draft.options.restoring)
-    draft.add(founder.host.name, { kind: 'restore' }, 'Restore the backup');
-  const api = founder && planStart(draft, founder, 'found', []);
-  let previous = api ?? planGrowth(draft, controllers, after);
-  const starts = controllers.map(
-    (target) => (previous = planStart(draft, target, 'join', [...after, previous])),
-  );
-  // Workers must not come to follow a controller that is on its way out.
-  const sponsor = api ?? (servingControllers(draft.declaration).some(isStaying) ? undefined : starts[0]);
-  starts.push(...workers.map((target) => planStart(draft, target, 'join', [...after, sponsor])));
-  noteFollowing(draft, workers);
-  return { api, controllers: previous, starts };
+function planPortCheck(draft: Draft, fresh: readonly Target[]): string | undefined {
+  const { declaration } = draft;
+  if (declaration.cluster.hosts.length <= 1 || futureControllers(declaration).length === 0) return undefined;
+  const action: Action = { kind: 'check-ports', hosts: fresh.map(({ host }) => host.name) };
+  return draft.add(undefined, action, 'Check the ports between hosts', {
+    after: draft.idsOf('prepare-node'),
+  });
 }
 
 function planFiles(draft: Draft, target: Target, after: After): void {
-  const { host } = target;
-  const files = target.files.flatMap((file) => compareFile(target, file));
   draft.hook(target, 'install', 'before', after);
-  if (files.length > 0) {
-    draft.add(
-      host.name,
-      { kind: 'place-files', files: itemsOf(files) },
-      `Place ${itemsOf(files).join(', ')}`,
-      { after, group: 'hosts' },
-    );
-  }
-  planNodePreparation(draft, target, itemsOf(files), after);
+  planPlacing(draft, target, itemsOf(compareFiles(target)), { after });
 }
 
 function planPreparation(draft: Draft, { host, privateAddresses }: Target, after: After): void {
-  const title = `Install k0s as a ${host.role}${privateAddresses.length > 0 ? ` on ${privateAddresses.join(' and ')}` : ''}`;
-  draft.add(host.name, { kind: 'prepare' }, title, {
+  const where = privateAddresses.length > 0 ? ` on ${privateAddresses.join(' and ')}` : '';
+  draft.add(host.name, { kind: 'prepare' }, `Install k0s as a ${host.role}${where}`, {
     after,
     group: 'hosts',
     differences: draft.differencesOf(host.name, 'host'),
   });
 }
 
-function planStart(draft: Draft, target: Target, mode: 'found' | 'join', after: After): string {
-  const { host } = target;
-  const titles = {
-    found: draft.options.restoring ? 'Start k0s from the backup' : 'Start k0s and found the cluster',
-    join:
-      draft.declaration.cluster.k0s.joinToken || host.node?.join
-        ? 'Join with the given credentials'
-        : 'Join with a short-lived token',
-  };
-  const guards = mode === 'join' && isController(host.role) ? (['quorum'] as const) : undefined;
-  const id = draft.add(host.name, { kind: 'start', mode }, titles[mode], { after, guards });
+function planFounding(draft: Draft, founder: Target): string {
+  const { name } = founder.host;
+  const { restoring } = draft.options;
+  if (restoring) draft.add(name, { kind: 'restore' }, 'Restore the backup');
+  const title = restoring ? 'Start k0s from the backup' : 'Start k0s and found the cluster';
+  const started = draft.add(name, { kind: 'start', mode: 'found' }, title);
+  draft.hook(founder, 'install', 'after');
+  return started;
+}
+
+function planJoin(draft: Draft, target: Target, after: After): string {
+  const { name, role, node } = target.host;
+  const given = draft.declaration.cluster.k0s.joinToken ?? node?.join;
+  const title = given ? 'Join with the given credentials' : 'Join with a short-lived token';
+  const guards: Guard[] | undefined = isController(role) ? ['quorum'] : undefined;
+  const started = draft.add(name, { kind: 'start', mode: 'join' }, title, { after, guards });
   draft.hook(target, 'install', 'after');
-  return id;
+  return started;
 }
 
 /** A second etcd member counts towards the quorum before it has started. */
 function planGrowth(draft: Draft, joining: readonly Target[], after: After): string | undefined {
   const [sole, ...others] = servingControllers(draft.declaration);
-  if (!sole || others.length > 0 || joining.length === 0 || !usesInternalEtcd(sole.config, sole.host.role))
-    return undefined;
+  if (!sole || others.length > 0 || joining.length === 0) return undefined;
+  if (!usesInternalEtcd(sole.config, sole.host.role)) return undefined;
   draft.notices.push(
     'Growing from one controller to two suspends etcd’s quorum, and the API with it, for some seconds.',
   );
-  return planBackup(draft, true, after);
+  return planBackup(draft, { after });
 }
 
-function noteFollowing(draft: Draft, workers: readonly Target[]): void {
+function noteFollowing(draft: Draft): void {
   const { config } = draft.declaration;
   const [first, second] = futureControllers(draft.declaration);
   const balanced =
     externalServer(config) ?? valueAt(config, 'spec', 'network', 'nodeLocalLoadBalancing', 'enabled');
-  if (!first || !second || workers.length === 0 || balanced) return;
+  if (!first || !second || balanced) return;
   draft.notices.push(
     `With no load balancer, new workers follow ${first.host.name} alone. Set spec.api.externalAddress or nodeLocalLoadBalancing to spread them.`,
   );

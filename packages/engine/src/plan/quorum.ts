@@ -1,5 +1,6 @@
 import { refusal } from '../errors.js';
 
+/** Refuses unless one of the healthy members may be restarted. */
 export function requireQuorum(members: number, healthy: number): void {
   if (members <= 0 || mayStop(members, healthy - 1)) return;
   const message = `Only ${healthy} of etcd's ${members} members are healthy, so restarting one would break the quorum.`;

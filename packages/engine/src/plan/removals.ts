@@ -1,115 +1,103 @@
-import { departedMember, isNodeInUse, isStaying } from '../compare/membership.js';
-import type { Target } from '../declare/declaration.js';
-import { memberOf } from '../declare/endpoints.js';
+import type { Departed, Target } from '../declare/declaration.js';
+import { managesK0s } from '../declare/intent.js';
+import { departedMember, memberOf } from '../declare/members.js';
+import { isGoing, nodeNamesInUse } from '../declare/roster.js';
 import { hasJoined, holdsControllerRole } from '../observe/state.js';
-import { canDrain, workerWindow } from './changes.js';
+import { downFirst } from './controllers.js';
 import type { After, Draft } from './draft.js';
-import { planBringing } from './installs.js';
-import { planUnpreparing } from './node.js';
-import { managesK0s } from '../declare/node-paths.js';
+import { planBringing } from './staging.js';
+import type { Action } from './step.js';
+import { planReset, planUnpreparing } from './teardown.js';
+import { canDrain, workerWindow } from './workers.js';
 
 /** Members that no running host stands behind go first, as each counts against the quorum. Returns the last step. */
 export function planStaleMembers(draft: Draft): string | undefined {
   const { targets, departed, live } = draft.declaration;
+  const emptied = targets.filter(({ facts, intent }) => intent !== 'leave' && !hasJoined(facts));
   const stale = [
-    ...targets
-      .filter(({ facts, intent }) => intent !== 'leave' && !hasJoined(facts))
-      .map((target) => [target.host.name, memberOf(target, live?.members, targets)] as const),
-    ...departed.map((host) => [host.name, departedMember(host, live?.members, targets)] as const),
+    ...emptied.map((target) => ({
+      name: target.host.name,
+      member: memberOf(target, live?.members, targets),
+    })),
+    ...departed.map((host) => ({ name: host.name, member: departedMember(host, live?.members, targets) })),
   ];
   let previous: string | undefined;
-  for (const [name, member] of stale) {
+  for (const { name, member } of stale) {
     if (!member) continue;
-    previous = draft.add(
-      undefined,
-      { kind: 'leave-etcd', address: member.address },
-      `Clear the etcd member that ${name} left behind`,
-      {
-        name,
-        after: [previous],
-        guards: ['quorum'],
-        differences: draft.differencesOf(name, 'etcd-member'),
-      },
-    );
+    const title = `Clear the etcd member that ${name} left behind`;
+    previous = draft.add(undefined, { kind: 'leave-etcd', address: member.address }, title, {
+      name,
+      after: [previous],
+      guards: ['quorum'],
+      differences: draft.differencesOf(name, 'etcd-member'),
+    });
   }
   return previous;
 }
 
 /** Takes hosts out of a cluster that lives on: workers in their window, then controllers singly. */
 export function planRemovals(draft: Draft, after: After): void {
-  const { targets, departed, live } = draft.declaration;
-  const going = withinWindows(
-    draft,
-    targets.filter((target) => target.intent !== 'leave' && !isStaying(target)),
-  );
-  const workers = going
-    .filter(({ facts }) => !holdsControllerRole(facts))
-    .map((target) => planRemoval(draft, target, after));
-  let previous = going.some(({ facts }) => holdsControllerRole(facts))
-    ? draft.checkpoint('workers-removed', 'Workers are removed', workers)
-    : undefined;
-  for (const target of going
-    .filter(({ facts }) => holdsControllerRole(facts))
-    .sort((a, b) => Number(a.facts.apiReady) - Number(b.facts.apiReady))) {
-    previous = planRemoval(draft, target, [...after, previous]) ?? previous;
+  const { targets, departed } = draft.declaration;
+  const inUse = nodeNamesInUse(draft.declaration);
+  const going = withinWindows(draft, targets.filter(isGoing));
+  const workers = going.filter(({ facts }) => !holdsControllerRole(facts));
+  const controllers = going.filter(({ facts }) => holdsControllerRole(facts)).sort(downFirst);
+
+  const removed = workers.map((worker) => planRemoval(draft, worker, after, inUse));
+  if (controllers.length > 0) {
+    let previous = draft.checkpoint('workers-removed', 'Workers are removed', removed);
+    for (const controller of controllers) {
+      previous = planRemoval(draft, controller, [...after, previous], inUse) ?? previous;
+    }
   }
-  for (const host of departed) {
-    const differences = draft.differencesOf(host.name, 'node');
-    const controller = departedMember(host, live?.members, targets) !== undefined;
-    if ((differences.length === 0 && !controller) || isNodeInUse(host.nodeName, targets)) continue;
-    const action = { kind: 'delete-node', node: host.nodeName, controller } as const;
-    draft.add(undefined, action, `Delete ${host.nodeName} from the cluster`, {
-      name: host.name,
-      after,
-      differences,
-      harm: 'destroys',
-      ordered: true,
-    });
-  }
+  for (const host of departed) if (!inUse.has(host.nodeName)) planDeparture(draft, host, after);
 }
 
 /** A rebuilt worker is away until the next round, so each round takes only a window's worth. */
 function withinWindows(draft: Draft, going: readonly Target[]): Target[] {
   const taken = new Map<string, number>();
   return going.filter((target) => {
-    if (target.intent !== 'rebuild' || target.state !== 'running' || holdsControllerRole(target.facts))
-      return true;
+    const { intent, state, facts } = target;
+    if (intent !== 'rebuild' || state !== 'running' || holdsControllerRole(facts)) return true;
     const group = workerWindow(draft, target);
-    taken.set(group, (taken.get(group) ?? 0) + 1);
-    return (taken.get(group) ?? 0) <= (draft.capacity[group] ?? 1);
+    const count = (taken.get(group) ?? 0) + 1;
+    taken.set(group, count);
+    return count <= (draft.capacity[group] ?? 1);
   });
 }
 
-function planRemoval(draft: Draft, target: Target, after: After): string | undefined {
-  if (!managesK0s(target.host)) {
-    planUnpreparing(draft, target, true, after);
+/** Returns the host's last step. A node that is `inUse` is another host's by now. */
+function planRemoval(
+  draft: Draft,
+  target: Target,
+  after: After,
+  inUse: ReadonlySet<string>,
+): string | undefined {
+  const { host, facts, state, intent } = target;
+  if (!managesK0s(host)) {
+    planUnpreparing(draft, target, { forget: true, after });
     return draft.lastOn(target);
   }
-  const { host, facts, state } = target;
   const { live, targets } = draft.declaration;
-  const nodeName = facts.record?.nodeName ?? target.nodeName;
   const controller = holdsControllerRole(facts);
   const member = hasJoined(facts) ? memberOf(target, live?.members, targets) : undefined;
-  const registered = live?.nodes.some(({ metadata }) => metadata.name === nodeName);
 
-  if (target.intent === 'rebuild') planBringing(draft, target);
-  if (canDrain(draft.declaration, target)) {
-    draft.add(host.name, { kind: 'drain' }, 'Drain the node', {
-      after,
-      harm: 'drain',
-      group: controller ? undefined : workerWindow(draft, target),
-    });
+  if (intent === 'rebuild') planBringing(draft, target);
+  if (canDrain(draft, target)) {
+    const group = controller ? undefined : workerWindow(draft, target);
+    draft.add(host.name, { kind: 'drain' }, 'Drain the node', { after, harm: 'drain', group });
   }
-  if (member)
-    draft.add(host.name, { kind: 'leave-etcd', address: member.address }, 'Leave etcd', {
-      after,
-      harm: 'restart',
-      guards: ['quorum'],
-    });
+  if (member) {
+    const action: Action = { kind: 'leave-etcd', address: member.address };
+    draft.add(host.name, action, 'Leave etcd', { after, harm: 'restart', guards: ['quorum'] });
+  }
   if (state !== 'bare') planReset(draft, target, after);
-  if (live && !isNodeInUse(nodeName, targets) && (registered || (controller && (member ?? facts.unit)))) {
+
+  const node = facts.record?.nodeName ?? target.nodeName;
+  const listed = draft.nodes.has(node) || (controller && (member ?? facts.unit));
+  if (live && listed && !inUse.has(node)) {
     const differences = draft.differencesOf(host.name, 'node');
-    draft.add(host.name, { kind: 'delete-node', node: nodeName, controller }, 'Delete it from the cluster', {
+    draft.add(host.name, { kind: 'delete-node', node, controller }, 'Delete it from the cluster', {
       after,
       differences,
     });
@@ -117,44 +105,18 @@ function planRemoval(draft: Draft, target: Target, after: After): string | undef
   return draft.lastOn(target);
 }
 
-/** With the whole cluster going there is nothing to drain to, and no quorum to keep. */
-export function planTeardown(draft: Draft): void {
-  const targets = draft.declaration.targets.filter(
-    ({ intent }) => intent === 'remove' || intent === 'rebuild',
-  );
-  const vetted = targets
-    .filter(({ intent }) => intent === 'rebuild')
-    .map((target) => planBringing(draft, target));
-  for (const target of targets) {
-    const { state, host } = target;
-    if (state === 'bare') continue;
-    if (!managesK0s(host)) planUnpreparing(draft, target, true, []);
-    else planReset(draft, target, vetted);
-  }
-}
-
-function planReset(draft: Draft, target: Target, after: After): void {
-  const { host, intent, facts } = target;
-  const rebuilding = intent === 'rebuild';
-  const unfinished = facts.record !== undefined && facts.record.phase !== 'installed';
-  if (!facts.unit && !unfinished && !rebuilding) {
-    if (hasJoined(facts))
-      draft.notices.push(
-        `${host.name} has no k0s service, but ${facts.paths.dataDir} holds data. It is left as it is.`,
-      );
-    return;
-  }
-  draft.hook(target, 'reset', 'before', after);
-  planUnpreparing(draft, target, false, after);
-  draft.add(host.name, { kind: 'reset', rebuilding }, 'Remove k0s and its data', {
+/** A host that cannot be reached is only struck from the cluster's lists. */
+function planDeparture(draft: Draft, host: Departed, after: After): void {
+  const { targets, live } = draft.declaration;
+  const { name, nodeName: node } = host;
+  const differences = draft.differencesOf(name, 'node');
+  const controller = departedMember(host, live?.members, targets) !== undefined;
+  if (differences.length === 0 && !controller) return;
+  draft.add(undefined, { kind: 'delete-node', node, controller }, `Delete ${node} from the cluster`, {
+    name,
     after,
+    differences,
     harm: 'destroys',
     ordered: true,
-    group: 'hosts',
-    differences: draft.differencesOf(host.name, 'host', 'role'),
   });
-  draft.hook(target, 'reset', 'after');
-  if (!rebuilding) return;
-  draft.continues = true;
-  draft.notices.push(`${host.name} is then installed as a ${host.role}.`);
 }

@@ -1,24 +1,25 @@
 import { isController } from '@k0sway/config';
-import { servingControllers } from '../compare/membership.js';
-import type { Target } from '../declare/declaration.js';
+import type { Declaration, Target } from '../declare/declaration.js';
+import { servingControllers } from '../declare/roster.js';
 import { sha256 } from '../digest.js';
 import { refusal } from '../errors.js';
 import type { HostFacts } from '../observe/facts.js';
 import { currentVersion } from '../observe/state.js';
-import { canDrain, controllerGuards, workerWindow } from './changes.js';
-import type { Draft } from './draft.js';
+import { harmOfStopping } from './change.js';
+import { controllerGuards } from './controllers.js';
+import type { Draft, Placing } from './draft.js';
+import type { Roll } from './options.js';
 import { requireQuorum } from './quorum.js';
-import type { RollAction } from './step.js';
+import type { Action, RollAction } from './step.js';
+import { canDrain, workerWindow } from './workers.js';
 
 /** A week and a day, so that a roll that a maintenance window cut short goes on in the next. */
 const ROLL_STAYS_OPEN_MS = 8 * 86_400_000;
 
-export interface Roll {
-  /** When it began, in milliseconds. */
-  id: string;
-  reboot: boolean;
-  command?: string;
-  ifRequired?: boolean;
+/** One host's turn, and how far an interrupted run brought it. */
+interface Turn {
+  target: Target;
+  progress: RollAction['progress'];
 }
 
 /** Differs once the host has been through its restart or reboot. */
@@ -28,74 +29,91 @@ export function lifeOf({ machine, process }: HostFacts, reboot: boolean): string
 
 /** Each host notes how far it has come in which roll, so that an interrupted one does no host twice. */
 export function planRoll(draft: Draft, wanted: Roll): void {
-  const { targets } = draft.declaration;
-  const { reboot, ifRequired = false } = wanted;
-  const purpose = `${reboot ? 'reboot' : 'restart'}-${sha256(wanted.command ?? '').slice(0, 8)}`;
-  const marks = targets.flatMap(({ facts }) => (facts.roll?.purpose === purpose ? [facts.roll] : []));
-  const closed = new Set(marks.filter(({ progress }) => progress === 'closed').map(({ id }) => id));
-  const id =
-    marks.find((mark) => !closed.has(mark.id) && Number(wanted.id) - Number(mark.id) < ROLL_STAYS_OPEN_MS)
-      ?.id ?? wanted.id;
   if (draft.options.rollClosed) return;
-  if (id !== wanted.id)
-    draft.notices.push(`Carrying on with the roll that began at ${new Date(Number(id)).toISOString()}.`);
+  const { declaration } = draft;
+  const roll = { ...wanted, id: openRollId(declaration.targets, wanted) ?? wanted.id };
+  if (roll.id !== wanted.id) {
+    draft.notices.push(`Carrying on with the roll that began at ${new Date(Number(roll.id)).toISOString()}.`);
+  }
 
-  const progressOf = ({ facts }: Target): RollAction['progress'] | 'done' => {
-    if (facts.roll?.id !== id) return 'none';
-    return facts.roll.progress === 'done'
-      ? 'done'
-      : facts.roll.progress === lifeOf(facts, reboot)
-        ? 'patched'
-        : 'cycled';
-  };
-  const selected = targets.filter(({ intent }) => intent === 'keep');
-  const left = selected.filter((target) => progressOf(target) !== 'done');
-  left.forEach(requireSameBinary);
-  const add = (target: Target, placing: Parameters<Draft['add']>[3]): string => {
-    const progress = progressOf(target) as RollAction['progress'];
-    const drain = progress !== 'cycled' && canDrain(draft.declaration, target);
-    const verb =
-      progress === 'cycled'
-        ? 'Wait for it to come back'
-        : reboot
-          ? `${wanted.command ? 'Patch and reboot' : 'Reboot'}${ifRequired ? ' if required' : ''}`
-          : 'Restart k0s';
-    const harm = progress === 'cycled' ? 'none' : drain ? 'drain' : 'restart';
-    return draft.add(
-      target.host.name,
-      { kind: 'roll', mark: `${id} ${purpose}`, reboot, ifRequired, progress, drain },
-      verb,
-      { ...placing, harm },
-    );
-  };
+  const selected = declaration.targets.filter(({ intent }) => intent === 'keep');
+  const turns = selected.flatMap((target) => turnOf(target, roll) ?? []);
+  for (const { target } of turns) requireSameBinary(target);
+  turns.sort((a, b) => urgency(a) - urgency(b));
+  const controllers = turns.filter(({ target }) => isController(target.host.role));
+  const workers = turns.filter(({ target }) => !isController(target.host.role));
+  if (controllers.length > 0) requireRollQuorum(declaration, controllers);
 
-  // Those that are on their way back, or down, go first.
-  const urgency = (target: Target): number =>
-    progressOf(target) === 'cycled' ? 0 : target.facts.apiReady ? 2 : 1;
-  const controllers = left
-    .filter(({ host }) => isController(host.role))
-    .sort((a, b) => urgency(a) - urgency(b));
-  const healthy = servingControllers(draft.declaration).filter(
-    (target) => target.facts.apiReady || controllers.includes(target),
-  );
-  if (controllers.length > 0) requireQuorum(draft.declaration.live?.members?.length ?? 0, healthy.length);
   let previous: string | undefined;
-  for (const target of controllers)
-    previous = add(target, {
-      after: [previous],
-      guards: urgency(target) === 0 ? [] : controllerGuards(draft),
-    });
-  const workers = left
-    .filter(({ host }) => !isController(host.role))
-    .sort((a, b) => urgency(a) - urgency(b))
-    .map((target) => add(target, { after: [previous], group: workerWindow(draft, target) }));
+  for (const turn of controllers) {
+    const guards = turn.progress === 'cycled' ? [] : controllerGuards(declaration);
+    previous = planTurn(draft, roll, turn, { after: [previous], guards });
+  }
+  const rolled = workers.map((turn) =>
+    planTurn(draft, roll, turn, { after: [previous], group: workerWindow(draft, turn.target) }),
+  );
 
   // One closed mark closes the roll on every host.
-  const last = draft.checkpoint('rolled', 'Every host is done', [previous, ...workers]);
-  for (const { host } of selected)
-    draft.add(host.name, { kind: 'close-roll', mark: `${id} ${purpose}` }, 'Note that the roll is over', {
-      after: [last],
-    });
+  const after = [draft.checkpoint('rolled', 'Every host is done', [previous, ...rolled])];
+  for (const { host } of selected) {
+    draft.add(host.name, { kind: 'close-roll', mark: markOf(roll) }, 'Note that the roll is over', { after });
+  }
+}
+
+/** A roll carries on only one that was to do the same. */
+function purposeOf({ reboot, command = '' }: Roll): string {
+  return `${reboot ? 'reboot' : 'restart'}-${sha256(command).slice(0, 8)}`;
+}
+
+function markOf(roll: Roll): string {
+  return `${roll.id} ${purposeOf(roll)}`;
+}
+
+/** The id of a recent roll that was never closed. */
+function openRollId(targets: readonly Target[], wanted: Roll): string | undefined {
+  const purpose = purposeOf(wanted);
+  const marks = targets.flatMap(({ facts }) => (facts.roll?.purpose === purpose ? [facts.roll] : []));
+  const closed = new Set(marks.filter(({ progress }) => progress === 'closed').map(({ id }) => id));
+  return marks.find(({ id }) => !closed.has(id) && Number(wanted.id) - Number(id) < ROLL_STAYS_OPEN_MS)?.id;
+}
+
+/** Absent when the host has had its turn. */
+function turnOf(target: Target, { id, reboot }: Roll): Turn | undefined {
+  const { facts } = target;
+  if (facts.roll?.id !== id) return { target, progress: 'none' };
+  if (facts.roll.progress === 'done') return undefined;
+  return { target, progress: facts.roll.progress === lifeOf(facts, reboot) ? 'patched' : 'cycled' };
+}
+
+/** Those that are on their way back go first, and then those that are down. */
+function urgency({ target, progress }: Turn): number {
+  if (progress === 'cycled') return 0;
+  return target.facts.apiReady ? 2 : 1;
+}
+
+function planTurn(draft: Draft, roll: Roll, { target, progress }: Turn, placing: Placing): string {
+  const { reboot, ifRequired = false } = roll;
+  const returning = progress === 'cycled';
+  const drain = !returning && canDrain(draft, target);
+  const action: Action = { kind: 'roll', mark: markOf(roll), reboot, ifRequired, progress, drain };
+  const title = returning ? 'Wait for it to come back' : describeRoll(roll);
+  const harm = returning ? 'none' : harmOfStopping(drain);
+  return draft.add(target.host.name, action, title, { ...placing, harm });
+}
+
+function describeRoll({ reboot, command, ifRequired }: Roll): string {
+  if (!reboot) return 'Restart k0s';
+  const work = command ? 'Patch and reboot' : 'Reboot';
+  return ifRequired ? `${work} if required` : work;
+}
+
+/** One that is down counts as healthy when it is in the roll, as its turn comes first. */
+function requireRollQuorum(declaration: Declaration, turns: readonly Turn[]): void {
+  const rolled = turns.map(({ target }) => target);
+  const healthy = servingControllers(declaration).filter(
+    (target) => target.facts.apiReady || rolled.includes(target),
+  );
+  requireQuorum(declaration.live?.members?.length ?? 0, healthy.length);
 }
 
 function requireSameBinary({ host, facts }: Target): void {

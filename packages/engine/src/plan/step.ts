@@ -1,5 +1,6 @@
 import type { ClusterDifference } from '../compare/difference.js';
 import type { Scope } from '../declare/declaration.js';
+import type { Problem } from '../errors.js';
 
 /** What a transaction puts in place while k0s is stopped. With nothing, it is a restart. */
 export interface Swap {
@@ -28,6 +29,7 @@ export interface RollAction {
   drain: boolean;
 }
 
+/** What a step does. `run/run.ts` has the code for each kind. */
 export type Action =
   | RollAction
   | { kind: 'close-roll'; mark: string }
@@ -111,6 +113,8 @@ export interface Plan {
   /** The size of each group. */
   capacity: Readonly<Record<string, number>>;
   notices: readonly string[];
+  /** Present when an extension refuses the plan. */
+  objections?: readonly Problem[];
   /** More is planned once these steps have run and the hosts have been observed again. */
   continues: boolean;
   /** Differs when the file or the hosts have moved. */

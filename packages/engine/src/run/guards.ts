@@ -1,7 +1,7 @@
 import { usesInternalEtcd } from '@k0sway/config';
 import { K0swayError } from '@k0sway/secrets';
 import type { Target } from '../declare/declaration.js';
-import { memberOf } from '../declare/endpoints.js';
+import { memberOf } from '../declare/members.js';
 import { Answers } from '../kube/answers.js';
 import { gatewayVariables } from '../kube/api.js';
 import type { KubeChart, KubeObject } from '../kube/objects.js';

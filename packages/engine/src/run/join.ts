@@ -1,11 +1,10 @@
 import { decodeJoinToken, encodeJoinToken, isController } from '@k0sway/config';
 import type { Sensitive } from '@k0sway/secrets';
-import { futureControllers } from '../compare/membership.js';
+import { futureControllers } from '../declare/roster.js';
 import type { Target } from '../declare/declaration.js';
 import { serverForControllers, serverForWorkers } from '../declare/endpoints.js';
-import { nodeKubeconfig } from '../declare/node-files.js';
+import { isJoinToken, nodeKubeconfig } from '../declare/credentials.js';
 import { noApi } from '../kube/api.js';
-import { isJoinToken } from '../plan/node.js';
 import type { Run } from './context.js';
 
 /** What a new host joins with: a token, or with a client certificate the kubelet's whole configuration. */

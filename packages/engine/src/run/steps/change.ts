@@ -4,7 +4,7 @@ import { isK0swayError, type MaybeSensitive } from '@k0sway/secrets';
 import pRetry from 'p-retry';
 import type { Target } from '../../declare/declaration.js';
 import { peerAddress } from '../../declare/endpoints.js';
-import { stagedPath } from '../../declare/files.js';
+import { stagedPath } from '../../artifacts/destinations.js';
 import { ETCD_PEER_PORT } from '../../declare/k0s-config.js';
 import { scriptText } from '../../host/scripts.js';
 import type { Sections } from '../../host/sections.js';

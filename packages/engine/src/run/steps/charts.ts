@@ -1,7 +1,8 @@
 import { valueAt } from '@k0sway/config';
 import { childPath, isMap, leaves, plain, snapshot, type Snapshot } from '@k0sway/drift';
 import { K0swayError, reveal } from '@k0sway/secrets';
-import { chartSnapshot, recordedDynamicConfig, wantedDynamicConfig } from '../../compare/helm.js';
+import { chartSnapshot } from '../../compare/charts.js';
+import { recordedDynamicConfig, wantedDynamicConfig } from '../../compare/dynamic-config.js';
 import { type Chart, CHART_PREFIX, liveChart, releaseProblem, specMatches } from '../../declare/charts.js';
 import { clusterWidePart } from '../../declare/k0s-config.js';
 import type { KubeChart } from '../../kube/objects.js';

@@ -2,7 +2,7 @@ import { environmentFile, flagValue, isController, k0sConfigText } from '@k0sway
 import { K0swayError, type MaybeSensitive } from '@k0sway/secrets';
 import pMap from 'p-map';
 import pRetry from 'p-retry';
-import type { WantedFile } from '../../artifacts/resolve.js';
+import type { WantedFile } from '../../artifacts/artifact.js';
 import { addOnRecord } from '../../compare/add-on-record.js';
 
 import type { Target } from '../../declare/declaration.js';

@@ -1,6 +1,6 @@
 import type { Target } from '../../declare/declaration.js';
-import { sysctlPath, unitsAmong } from '../../declare/node-paths.js';
-import { isFresh } from '../../declare/target.js';
+import { sysctlPath, unitsAmong } from '../../artifacts/node-paths.js';
+import { isFresh } from '../../declare/roster.js';
 import { isReady, type KubeNode } from '../../kube/objects.js';
 import { PATHS } from '../../kube/paths.js';
 import { recordText } from '../../observe/record.js';

@@ -1,6 +1,6 @@
 import { isController } from '@k0sway/config';
 import pMap from 'p-map';
-import { futureControllers } from '../../compare/membership.js';
+import { futureControllers } from '../../declare/roster.js';
 import type { Declaration, Target } from '../../declare/declaration.js';
 import { externalServer, insideAddress, peerAddress } from '../../declare/endpoints.js';
 import {

@@ -1,7 +1,7 @@
 import { environmentFile, flagValue } from '@k0sway/config';
 import { PATHS } from '../../kube/paths.js';
 import { recordText } from '../../observe/record.js';
-import { installedRole } from '../../declare/intent.js';
+import { installedRole } from '../../observe/state.js';
 import type { Run, StepOf } from '../context.js';
 
 export async function leaveEtcd(run: Run, { host, action }: StepOf<'leave-etcd'>): Promise<void> {

@@ -1,7 +1,8 @@
 import type { Role } from '@k0sway/config';
-import type { Declaration } from '../declare/declaration.js';
+import { clusterIdReader } from '../observe/cluster-id.js';
+import { hasJoined } from '../observe/state.js';
 import { readEntry, type Store, writeEntry } from '../store.js';
-import { clusterIdReader, hasJoined } from './state.js';
+import type { Declaration, Target } from './declaration.js';
 
 /** The part of a host's record that says who it is. Its digests stay on the host, beside what they stand for. */
 export interface StoredHost {
@@ -24,25 +25,8 @@ export async function rememberHosts(
   store: Store,
   { targets, departed, remembered }: Declaration,
 ): Promise<void> {
-  const clusterId = clusterIdReader();
-  const present = targets.flatMap(({ host, facts, privateAddresses }): StoredHost[] => {
-    const { record, caCertificate } = facts;
-    if (!record || !hasJoined(facts)) return [];
-    const { id, role, nodeName, binary, derived } = record;
-    const addresses = derived.peerAddress ? [derived.peerAddress] : privateAddresses;
-    return [
-      {
-        name: host.name,
-        id,
-        cluster: caCertificate && clusterId(caCertificate),
-        role,
-        nodeName,
-        addresses,
-        version: binary?.version,
-        podSubnet: record.podSubnet,
-      },
-    ];
-  });
+  const idOf = clusterIdReader();
+  const present = targets.flatMap((target) => storedForm(target, idOf) ?? []);
   const settled = new Set([
     ...present.flatMap(({ name, id }) => [name, id]),
     ...targets.filter(({ intent }) => intent === 'remove').map(({ host }) => host.name),
@@ -53,4 +37,23 @@ export async function rememberHosts(
     (stored) => !settled.has(stored.name) && !settled.has(stored.id) && stored.cluster === cluster,
   );
   await writeEntry(store, 'records', { hosts: [...present, ...absent] });
+}
+
+function storedForm(
+  { host, facts, privateAddresses }: Target,
+  idOf: (caCertificate: string) => string,
+): StoredHost | undefined {
+  const { record, caCertificate } = facts;
+  if (!record || !hasJoined(facts)) return undefined;
+  const { peerAddress } = record.derived;
+  return {
+    name: host.name,
+    id: record.id,
+    cluster: caCertificate && idOf(caCertificate),
+    role: record.role,
+    nodeName: record.nodeName,
+    addresses: peerAddress ? [peerAddress] : privateAddresses,
+    version: record.binary?.version,
+    podSubnet: record.podSubnet,
+  };
 }

@@ -1,6 +1,7 @@
+import { posix } from 'node:path';
 import { type Cluster, type Host, isController } from '@k0sway/config';
 
-export const UNIT_DIRECTORY = '/etc/systemd/system';
+const UNIT_DIRECTORY = '/etc/systemd/system';
 export const CNI_PLUGINS = ['bridge', 'host-local', 'loopback'];
 
 /** Files that stand for a `node` block or a backup schedule, and go again with it. */
@@ -25,10 +26,6 @@ export function cniPluginPath(name: string): string {
   return `/opt/cni/bin/${name}`;
 }
 
-export function managesK0s({ node }: Host): boolean {
-  return node?.manageKubelet ?? true;
-}
-
 /** Every such file that the host may need. */
 export function nodePaths({ backups }: Cluster, { node, role }: Host): string[] {
   const paths = NODE_PATHS;
@@ -43,16 +40,14 @@ export function nodePaths({ backups }: Cluster, { node, role }: Host): string[] 
 }
 
 /** The units among the files that are to be enabled and active, each with the files whose change restarts it. */
-export function unitsAmong(paths: readonly string[]): Map<string, string[]> {
+export function unitsAmong(paths: readonly string[]): Map<string, readonly string[]> {
   const { firewallUnit, proxyUnit, proxy, proxyKubeconfig, backupTimer } = NODE_PATHS;
   const units = [[firewallUnit], [proxyUnit, proxy, proxyKubeconfig], [backupTimer]] as const;
-  return new Map(
-    units
-      .filter(([unit]) => paths.includes(unit))
-      .map((files) => [files[0].slice(UNIT_DIRECTORY.length + 1), [...files]]),
-  );
+  const present = units.filter(([unit]) => paths.includes(unit));
+  return new Map(present.map((files) => [posix.basename(files[0]), files]));
 }
 
+/** Where the setting is under /proc/sys. */
 export function sysctlPath(name: string): string {
   return name.replaceAll('.', '/');
 }

@@ -8,7 +8,6 @@ import {
   type ImageBundle,
   runsPods,
 } from '@k0sway/config';
-
 import { nodePaths } from './node-paths.js';
 
 /** What a file's destination can depend on. */
@@ -16,6 +15,16 @@ export interface Place {
   version?: string;
   arch?: Architecture;
   dataDir: string;
+}
+
+/** What fills the tokens of a URL. */
+export interface Build {
+  version: string;
+  arch: Architecture;
+}
+
+export function buildAt({ version = '', arch = 'amd64' }: Place): Build {
+  return { version, arch };
 }
 
 export function bundlesOf(cluster: Cluster, host: Host): readonly ImageBundle[] {
@@ -27,13 +36,11 @@ export function bundleDestination(index: number, { dataDir }: Place): string {
   return `${dataDir}/images/k0sway-${index + 1}.tar`;
 }
 
-export function fileDestination(
-  { source, destination }: HostFile,
-  { version = '', arch = 'amd64' }: Place,
-): string {
-  return source.from === 'url' ? expandUrlTokens(destination, { version, arch }) : destination;
+export function fileDestination({ source, destination }: HostFile, place: Place): string {
+  return source.from === 'url' ? expandUrlTokens(destination, buildAt(place)) : destination;
 }
 
+/** Every path at which the host is to have a file. */
 export function fileDestinations(cluster: Cluster, host: Host, place: Place): string[] {
   return [
     ...host.files.map((file) => fileDestination(file, place)),
@@ -49,19 +56,6 @@ export function isImageBundle(destination: string, dataDir: string): boolean {
 /** Beside its destination, so that a rename puts it in place; but k0s imports whatever is among its images. */
 export function stagedPath(destination: string, sha256: string | undefined, dataDir: string): string {
   const directory = isImageBundle(destination, dataDir) ? dataDir : posix.dirname(destination);
-  return posix.join(
-    directory,
-    `.${posix.basename(destination)}.k0sway-${(sha256 ?? '').padEnd(12, '0').slice(0, 12)}`,
-  );
-}
-
-/**
- * Whether k0s reads a file only as it starts. `settings` is the text of its flags, environment and k0s.yaml.
- * It watches containerd's drop-ins, manifests and images for itself.
- */
-export function isReadAtStart(destination: string, settings: string): boolean {
-  if (destination.startsWith('/etc/k0s/')) return !destination.startsWith('/etc/k0s/containerd.d/');
-  if (/\/k0s(controller|worker)\.service\.d\//.test(destination)) return true;
-  const named = settings.match(/\/[^\s"',:=]+/g) ?? [];
-  return named.some((path) => path === destination || path.replace(/\/$/, '') === posix.dirname(destination));
+  const tag = (sha256 ?? '').padEnd(12, '0').slice(0, 12);
+  return posix.join(directory, `.${posix.basename(destination)}.k0sway-${tag}`);
 }

@@ -1,0 +1,43 @@
+import { listAt, type ValueMap, withValueAt } from '@k0sway/config';
+import { compare, type Snapshot } from '@k0sway/drift';
+import { CHARTS_PATH } from '../declare/charts.js';
+import type { Declaration } from '../declare/declaration.js';
+import { clusterWidePart, textAt } from '../declare/k0s-config.js';
+import { clusterRecord } from '../declare/roster.js';
+import { isOurChart } from './charts.js';
+import type { ClusterDifference } from './difference.js';
+import { sameToTheApi } from './equivalent.js';
+
+/** Under dynamic configuration, the cluster's ClusterConfig object stands for most of k0s.yaml. */
+export function compareDynamicConfig(declaration: Declaration): ClusterDifference[] {
+  const live = declaration.live?.dynamicConfig;
+  if (!declaration.dynamic || !declaration.charts || !live) return [];
+  return compare({
+    subject: 'dynamic-config',
+    declared: wantedDynamicConfig(declaration),
+    live: clusterWidePart(live),
+    recorded: recordedDynamicConfig(declaration),
+    partial: true,
+    equivalent: sameToTheApi,
+  });
+}
+
+/** The part of the live ClusterConfig that the run sets. */
+export function wantedDynamicConfig(declaration: Declaration): ValueMap {
+  const { config, live, scope, charts = [] } = declaration;
+  const wide = clusterWidePart(config);
+  const theirs = listAt(live?.dynamicConfig, ...CHARTS_PATH).filter((entry) => {
+    const name = textAt(entry, 'name') ?? '';
+    return !charts.some((chart) => chart.name === name) && !isOurChart(declaration, name);
+  });
+  const withTheirs =
+    theirs.length > 0 ? withValueAt(wide, CHARTS_PATH, [...listAt(wide, ...CHARTS_PATH), ...theirs]) : wide;
+  return scope === 'helm' ? { spec: { extensions: (withTheirs.spec as ValueMap).extensions } } : withTheirs;
+}
+
+/** The recorded leaves that lie within the run's scope. */
+export function recordedDynamicConfig(declaration: Declaration): Snapshot | undefined {
+  const recorded = clusterRecord(declaration, 'dynamicConfig');
+  if (!recorded || declaration.scope !== 'helm') return recorded;
+  return Object.fromEntries(Object.entries(recorded).filter(([path]) => path.startsWith('spec.extensions.')));
+}

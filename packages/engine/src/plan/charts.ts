@@ -1,0 +1,48 @@
+import { type ClusterDifference, itemsOf } from '../compare/difference.js';
+import type { After, Draft } from './draft.js';
+
+/** k0s installs charts from its configuration, so most need only be awaited. Returns the step that does. */
+export function planCharts(draft: Draft, api: After, nodes: After): string | undefined {
+  const after = [...api, planDynamicConfig(draft, api)];
+  const declared = new Set(draft.declaration.charts?.map(({ name }) => name));
+  const differences = draft.differencesOf(undefined, 'chart', 'release');
+  const ofChart = (name: string): ClusterDifference[] => differences.filter(({ item }) => item === name);
+
+  for (const name of itemsOf(differences).filter((item) => !declared.has(item))) {
+    const title = `Uninstall the chart ${name}`;
+    draft.add(undefined, { kind: 'remove-chart', chart: name }, title, {
+      name,
+      after,
+      harm: 'destroys',
+      differences: ofChart(name),
+    });
+  }
+
+  const charts = itemsOf(differences).filter((item) => declared.has(item));
+  if (charts.length === 0) return undefined;
+  const repairs = charts
+    .filter((name) => ofChart(name).some(({ subject }) => subject === 'chart') && !isRewritten(draft, name))
+    .map((name) => {
+      const title = `Put the chart ${name} back as declared`;
+      return draft.add(undefined, { kind: 'repair-chart', chart: name }, title, { name, after });
+    });
+  return draft.add(undefined, { kind: 'await-charts', charts }, `Wait for the charts ${charts.join(', ')}`, {
+    after: [...after, ...nodes, ...repairs],
+    differences: differences.filter(({ item = '' }) => declared.has(item)),
+  });
+}
+
+function planDynamicConfig(draft: Draft, after: After): string | undefined {
+  const differences = draft.differencesOf(undefined, 'dynamic-config');
+  if (differences.length === 0) return undefined;
+  const title = 'Update the live cluster configuration';
+  return draft.add(undefined, { kind: 'update-dynamic-config' }, title, { after, differences });
+}
+
+/** k0s rewrites a Chart only when its entry in the configuration changes. */
+function isRewritten({ declaration, differences }: Draft, name: string): boolean {
+  if (declaration.founder) return true;
+  return differences.some(
+    ({ subject, key }) => subject.endsWith('config') && key?.includes(`charts[${name}]`),
+  );
+}

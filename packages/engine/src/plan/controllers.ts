@@ -1,0 +1,63 @@
+import { isController } from '@k0sway/config';
+import type { Declaration, Target } from '../declare/declaration.js';
+import { changesVersion, servingControllers } from '../declare/roster.js';
+import { planBackup } from './backup.js';
+import { type Change, planChange } from './change.js';
+import type { After, Draft } from './draft.js';
+import type { Guard, Undo } from './step.js';
+import { changesMinor, crossesEtcdMinor } from './versions.js';
+
+/**
+ * Controllers go one at a time, those that are down first. A backup needs them only to be `up`, and so runs
+ * while the changes are being `staged`. Returns the last step.
+ */
+export function planControllerChanges(
+  draft: Draft,
+  changes: readonly Change[],
+  up: After,
+  staged: string | undefined,
+): string | undefined {
+  if (changes.length === 0) return undefined;
+  const { declaration } = draft;
+  const serving = servingControllers(declaration);
+  const ordered = changes.toSorted((a, b) => downFirst(a.target, b.target));
+  const targets = ordered.map(({ target }) => target);
+  const lastOnOldEtcd = lastToCrossEtcdMinor(targets, serving);
+  const undoOf = (target: Target): Undo => {
+    if (serving.length === 1) return soleUndo(declaration, target);
+    return target === lastOnOldEtcd ? 'while-etcd-unchanged' : 'files';
+  };
+
+  let previous = targets.some(changesMinor) ? planBackup(draft, { after: up, beside: true }) : undefined;
+  for (const change of ordered) {
+    const placing = { after: [...up, staged, previous], guards: controllerGuards(declaration) };
+    previous = planChange(draft, change, undoOf(change.target), placing);
+  }
+  if (serving.length <= 2) {
+    const few = serving.length === 1 ? 'one controller' : 'two controllers';
+    draft.notices.push(`With ${few}, the API is away while one restarts.`);
+  }
+  return previous;
+}
+
+export function downFirst(a: Target, b: Target): number {
+  return Number(a.facts.apiReady) - Number(b.facts.apiReady);
+}
+
+/** etcd raises its cluster version once no member is left on the old minor. */
+function lastToCrossEtcdMinor(changing: readonly Target[], serving: readonly Target[]): Target | undefined {
+  const crossing = changing.filter(crossesEtcdMinor);
+  const staysBehind = (target: Target): boolean =>
+    target.facts.etcdVersion?.startsWith('3.5.') === true && !crossing.includes(target);
+  return serving.some(staysBehind) ? undefined : crossing.at(-1);
+}
+
+export function controllerGuards({ live, charts }: Declaration): Guard[] {
+  return live?.charts.length || charts?.length ? ['helm-idle', 'quorum'] : ['quorum'];
+}
+
+/** Only a member with no peers may have its data rewound. */
+export function soleUndo({ live, skipped }: Declaration, target: Target): Undo {
+  const alone = (live?.members?.length ?? 1) === 1 && !skipped.some(({ host }) => isController(host.role));
+  return alone && changesVersion(target) && target.facts.datastore ? 'datastore' : 'files';
+}

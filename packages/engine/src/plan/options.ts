@@ -1,0 +1,29 @@
+/** A rolling restart or reboot. */
+export interface Roll {
+  /** When it began, in milliseconds. */
+  id: string;
+  reboot: boolean;
+  command?: string;
+  ifRequired?: boolean;
+}
+
+export interface PlanOptions {
+  /** Hosts whose role may be changed. */
+  confirmRoleChange?: readonly string[];
+  /** Allows a lower patch of the same minor. */
+  allowDowngrade?: boolean;
+  /** The new cluster starts from a backup whose CA has this id. */
+  restoring?: { cluster: string };
+  /** Take disruptive steps outside the maintenance window too. */
+  ignoreWindow?: boolean;
+  /** Who carries an upgrade out. With `detach`, Autopilot is started and not followed. */
+  strategy?: 'ssh' | 'autopilot';
+  detach?: boolean;
+  /** A rolling restart or reboot, and whether this run has already seen it to its end. */
+  roll?: Roll;
+  rollClosed?: boolean;
+  /** The controller that is to become the whole cluster. */
+  recoverFrom?: string;
+  /** Hosts that this run has just started, and whose nodes may not have registered yet. */
+  justStarted?: ReadonlySet<string>;
+}

@@ -1,0 +1,24 @@
+import type { Problem } from '../../errors.js';
+import type { Draft } from '../draft.js';
+import { shapeProblems, stackProblems } from './cluster.js';
+import { fixedFieldProblems } from './fixed.js';
+import { identityProblems } from './identity.js';
+import { nodeProblems } from './node.js';
+import { preflightProblems } from './preflight.js';
+import { roleProblems } from './roles.js';
+import { versionProblems } from './versions.js';
+
+/** Everything for which a plan is refused. */
+export function problemsOf(draft: Draft): Problem[] {
+  const { declaration, options } = draft;
+  return [
+    ...identityProblems(draft),
+    ...roleProblems(draft),
+    ...versionProblems(declaration, options),
+    ...fixedFieldProblems(draft),
+    ...shapeProblems(declaration),
+    ...stackProblems(declaration),
+    ...nodeProblems(declaration),
+    ...preflightProblems(declaration),
+  ];
+}

@@ -1,0 +1,85 @@
+import type { Stack } from '@k0sway/config';
+import type { ClusterDifference } from '../compare/difference.js';
+import { stackForm } from '../declare/applied.js';
+import type { Target } from '../declare/declaration.js';
+import { futureControllers } from '../declare/roster.js';
+import { groupBy } from '../group-by.js';
+import type { After, Draft } from './draft.js';
+
+/** A whole object of a kind that holds data. The key of a difference in one field goes on to name that. */
+const PRECIOUS_OBJECT = /^(Namespace|CustomResourceDefinition|PersistentVolumeClaim|PersistentVolume) [^ ]*$/;
+
+/** One stack that is not as it should be. */
+interface StackWork {
+  name: string;
+  /** Absent when the file has dropped it. */
+  stack?: Stack;
+  /** Differences in the cluster, and in the stack's directory on each controller. */
+  objects: readonly ClusterDifference[];
+  directories: ReadonlyMap<string | undefined, readonly ClusterDifference[]>;
+}
+
+/** Returns, for each stack, the step after which the cluster has it as declared. */
+export function planStacks(draft: Draft, api: After, charts: string | undefined): string[] {
+  const ofStacks = draft.differences.filter(
+    ({ subject, item }) => item && (subject === 'stack' || subject === 'object'),
+  );
+  return [...groupBy(ofStacks, ({ item = '' }) => item)].map(([name, differences]) => {
+    const stack = draft.declaration.stacks?.find((declared) => declared.name === name);
+    const objects = differences.filter(({ subject }) => subject === 'object');
+    const work = { name, stack, objects, directories: groupBy(differences, ({ host }) => host) };
+    const done = stack?.release
+      ? planRelease(draft, work, api)
+      : planApplying(draft, work, stack?.after.length ? [...api, charts] : api);
+    if (!stack || stack.release) planForgetting(draft, work, [done]);
+    return done;
+  });
+}
+
+function planRelease(draft: Draft, { name, objects }: StackWork, after: After): string {
+  const title = `Release the stack ${name}, and leave its objects in place`;
+  return draft.add(undefined, { kind: 'release-stack', stack: name }, title, {
+    name,
+    after,
+    differences: objects,
+  });
+}
+
+/** Only the leader applies a stack, from its own disk, so every controller gets it. */
+function planApplying(draft: Draft, work: StackWork, after: After): string {
+  const { name, stack, objects, directories } = work;
+  const digests = Object.entries(stack ? stackForm(stack) : {});
+  const write = ({ host, facts, intent }: Target): string => {
+    const present = intent === 'install' ? undefined : facts.stacks[name];
+    const files = digests.filter(([file, digest]) => present?.[file] !== digest).map(([file]) => file);
+    const title = stack
+      ? `Write the stack ${name} (${files.length} of ${digests.length} files)`
+      : `Empty the stack ${name}`;
+    const differences = directories.get(host.name) ?? [];
+    return draft.add(host.name, { kind: 'write-stack', stack: name, files }, title, {
+      name,
+      after,
+      differences,
+    });
+  };
+  const writes = futureControllers(draft.declaration)
+    .filter(({ host }) => objects.length > 0 || directories.has(host.name))
+    .map(write);
+
+  const prunesData = objects.some(({ expected, key = '' }) => expected === null && PRECIOUS_OBJECT.test(key));
+  const title = `Wait for k0s to ${stack ? 'apply' : 'prune'} the stack ${name}`;
+  return draft.add(undefined, { kind: 'await-stack', stack: name }, title, {
+    name,
+    after: writes,
+    harm: prunesData ? 'destroys' : 'none',
+    differences: objects,
+  });
+}
+
+function planForgetting(draft: Draft, { name, directories }: StackWork, after: After): void {
+  const title = `Remove the directory of the stack ${name}`;
+  for (const { host } of futureControllers(draft.declaration)) {
+    if (directories.has(host.name))
+      draft.add(host.name, { kind: 'forget-stack', stack: name }, title, { name, after });
+  }
+}
