@@ -64,6 +64,12 @@ describe('inputs', () => {
     [file().replace('kind: Cluster\n', ''), '"kind" is required'],
     [`${file()}kind: Cluster`, 'k0sway.yaml:7:1: this key is already in the same map'],
     [`${HEADER}spec:\n\thosts: []`, 'k0sway.yaml:4:1: invalid YAML: Tabs'],
+    [`\`\`\`yaml\n${file()}\`\`\`\n`, '1:1: invalid YAML: remove the Markdown fence'],
+    [`// Production\n${file()}`, 'a comment starts with "#"'],
+    [file().replace(': ', ':\u00A0'), '1:1: invalid YAML: this line has a no-break space'],
+    [`${file()}metadata:\n\u00A0\u00A0name: prod`, '8:1: this line is indented with no-break spaces'],
+    [file().replace('.1 }', '.1, port: "22" }'), '"port" must be a number; write it without quotes'],
+    [file({ host: 'reset: "true"' }), 'must be true or false; write it without quotes'],
     [Buffer.from(`\uFEFF${file()}`, 'utf16le'), 'save it as UTF-8'],
   ])('refuses a malformed file (%#)', async (text, message) => {
     expect(await problems(text)).toEqual([expect.stringContaining(message)]);

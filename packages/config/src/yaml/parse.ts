@@ -1,7 +1,8 @@
-import { Composer, type CST, Lexer, LineCounter, Parser, type YAMLError } from 'yaml';
+import { Composer, type CST, Lexer, LineCounter, Parser } from 'yaml';
 import { LIMITS, TOO_DEEP, TOO_LARGE } from './limits.js';
 import { isAbsent, type Place, type YamlNode } from './node.js';
 import type { Report } from './report.js';
+import { describeSyntaxError } from './syntax-errors.js';
 import { LimitExceeded, TreeBuilder } from './tree-builder.js';
 import { maskVariables } from './variables.js';
 
@@ -31,8 +32,10 @@ export function parseYaml(text: string, { file, report, env }: ParseOptions): Ya
     for (const document of composer.compose(tokens(env ? maskVariables(source) : source, lines, placeOf))) {
       // Later syntax errors mostly follow from the first.
       const [error] = document.errors;
-      if (error) report.error(placeOf(error.pos[0]), `invalid YAML: ${withoutExcerpt(error)}`);
-      else documents.push(builder.document(document.contents));
+      if (error) {
+        const cause = describeSyntaxError(error, lineAt(source, error.pos[0]));
+        report.error(placeOf(error.pos[0]), `invalid YAML: ${cause}`);
+      } else documents.push(builder.document(document.contents));
     }
   } catch (error) {
     if (!(error instanceof LimitExceeded)) throw error;
@@ -53,9 +56,7 @@ function* tokens(text: string, lines: LineCounter, placeOf: (offset: number) => 
   yield* parser.end();
 }
 
-/** Some of the parser's messages end in a piece of the source, which may be a secret. */
-function withoutExcerpt({ code, message }: YAMLError): string {
-  if (code === 'BAD_DQ_ESCAPE') return 'Invalid escape sequence; single quotes keep a backslash as it is';
-  if (code === 'TAG_RESOLVE_FAILED') return 'Invalid tag; quote a value that starts with "!"';
-  return message.replace(/(?<=\w): .*/s, '');
+function lineAt(text: string, offset: number): string {
+  const end = text.indexOf('\n', offset);
+  return text.slice(text.lastIndexOf('\n', offset - 1) + 1, end < 0 ? undefined : end);
 }

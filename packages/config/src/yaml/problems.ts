@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { keyPlaceOf, nodeAt, type Path, textOf, type YamlNode } from './node.js';
 import { didYouMean, type Report } from './report.js';
+import { typeScalar } from './scalars.js';
 
 type Issue = z.core.$ZodIssue;
 
@@ -73,7 +74,8 @@ export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   }
 }
 
-export function reportProblem(root: YamlNode, { path, message, unknownKey }: Problem, report: Report): void {
+export function reportProblem(root: YamlNode, problem: Problem, report: Report): void {
+  const { path, message, unknownKey } = problem;
   const node = nodeAt(root, ...path);
   if (unknownKey) {
     report.error(keyPlaceOf(node), unknownField(String(path.at(-1)), node, message.split(' ')));
@@ -82,8 +84,14 @@ export function reportProblem(root: YamlNode, { path, message, unknownKey }: Pro
   } else {
     // A map or a list may start on a later line than its key.
     const place = textOf(node) === undefined ? keyPlaceOf(node) : node.place;
-    report.error({ ...node, place }, `${subjectOf(path)} ${message}`);
+    report.error({ ...node, place }, `${subjectOf(path)} ${message}${quotesHint(node, problem)}`);
   }
+}
+
+function quotesHint({ content }: YamlNode, { expected = [] }: Problem): string {
+  const unquoted = typeof content === 'string' ? typeof typeScalar(content) : undefined;
+  const wouldFit = (unquoted === 'number' || unquoted === 'boolean') && expected.includes(unquoted);
+  return wouldFit ? '; write it without quotes' : '';
 }
 
 function subjectOf(path: Path): string {
@@ -93,6 +101,8 @@ function subjectOf(path: Path): string {
 }
 
 function unknownField(key: string, node: YamlNode, known: readonly string[]): string {
+  if (key.startsWith('\u00A0'))
+    return 'this line is indented with no-break spaces; replace them with plain ones';
   const suggestion = didYouMean(key, known);
   if (suggestion) return `unknown field "${key}"${suggestion}`;
   // A key with no value may be the tail of a secret that held a comma.
