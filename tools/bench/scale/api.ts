@@ -6,7 +6,18 @@ interface KubeObject {
   [field: string]: unknown;
 }
 
+type Fields = Record<string, unknown>;
+
 const NODES = '/api/v1/nodes';
+
+/** RFC 7386, in place. */
+function mergePatch(target: Fields, patch: Fields): void {
+  for (const [key, value] of Object.entries(patch)) {
+    if (value === null) Reflect.deleteProperty(target, key);
+    else if (typeof value !== 'object' || Array.isArray(value)) target[key] = value;
+    else mergePatch((target[key] ??= {}) as Fields, value as Fields);
+  }
+}
 
 /** As much of Kubernetes as the engine asks for. Each run of kubectl counts as one call. */
 export class SimulatedApi {
@@ -17,7 +28,7 @@ export class SimulatedApi {
 
   register(name: string, kubeletVersion: string): void {
     const status = { conditions: [{ type: 'Ready', status: 'True' }], nodeInfo: { kubeletVersion } };
-    this.#nodes.set(name, { metadata: { name }, status });
+    this.#nodes.set(name, { metadata: { name }, ...this.#nodes.get(name), status });
   }
 
   /** Does what k0s's applier would with a file of one object. */
@@ -48,10 +59,9 @@ export class SimulatedApi {
     if (verb === 'get') return this.read(subject);
     this.calls++;
     if (verb === 'patch') {
-      const { metadata } = JSON.parse(input) as KubeObject;
-      for (const node of words.flatMap((word) => this.#nodes.get(word) ?? []))
-        Object.assign(node.metadata, metadata);
-    } else if (verb !== 'create' && verb !== 'delete') {
+      const patch = JSON.parse(input) as Fields;
+      for (const node of words.flatMap((word) => this.#nodes.get(word) ?? [])) mergePatch(node, patch);
+    } else if (!['create', 'delete', 'drain'].includes(verb ?? '')) {
       throw new Error(`Not simulated: kubectl ${words.join(' ')}`);
     }
     return '';

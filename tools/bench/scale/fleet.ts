@@ -7,6 +7,11 @@ import { split } from 'shlex';
 import { SimulatedApi } from './api.js';
 import { type Inputs, type Sections, SimulatedHost } from './host.js';
 
+const ADMIN_KUBECONFIG = JSON.stringify({
+  clusters: [{ cluster: {} }],
+  users: [{ user: { token: 'simulated' } }],
+});
+
 /** Hosts that exist only in memory. It opens no socket. */
 export class Fleet implements Connector {
   readonly api = new SimulatedApi();
@@ -36,6 +41,7 @@ export class Fleet implements Connector {
     const input = stdin instanceof Readable ? await text(stdin) : reveal(stdin as MaybeSensitive);
     const { '': lead = '', ...sections } = this.#answer(host, inputs, input);
     if (inputs.RECORD) host.keepRecord(inputs.RECORD);
+    if ('RESET_ARGUMENTS' in inputs) host.reset();
     const printed = Object.entries(sections).map(([name, body]) => `\n${inputs.BOUNDARY} ${name}\n${body}`);
     return { exitCode: 0, stdout: lead + printed.join(''), stderr: '' };
   }
@@ -45,9 +51,13 @@ export class Fleet implements Connector {
     const { QUERIES, ARGUMENTS, STACK } = inputs;
     if (QUERIES !== undefined) return 'FILES' in inputs ? host.probe(inputs) : host.query(QUERIES);
     if (inputs.API_PATH) return { '': this.api.kubectl(['get', '--raw', inputs.API_PATH], input) };
+    if (ARGUMENTS === 'kubeconfig admin') return { '': ADMIN_KUBECONFIG };
     if (ARGUMENTS !== undefined) return { '': this.api.kubectl(split(ARGUMENTS), input) };
     if ('JOIN_TOKEN' in inputs) return host.start(inputs);
+    if ('ENTRY' in inputs) return host.history(inputs);
     if ('INSTALL_ARGUMENTS' in inputs) host.prepare(inputs);
+    if (inputs.PROGRAM) host.transact(inputs);
+    if (inputs.MARK) host.markRoll(inputs.MARK);
     if (STACK !== undefined) this.stackFiles += host.writeStack(STACK, input);
     return {};
   }

@@ -19,7 +19,8 @@ Zykrs6cSCvCCY0BV0+zWrq1y7D/u9/Bb7LsqP5K1BLU1Ag==
 
 /** A host whose state is the sections that its probe would print. */
 export class SimulatedHost {
-  readonly #shown: Sections;
+  #shown: Sections = {};
+  #history = '';
   readonly #manifests = new Map<string, string>();
   #command: string[] = [];
 
@@ -27,6 +28,11 @@ export class SimulatedHost {
     private readonly address: string,
     private readonly api: SimulatedApi,
   ) {
+    this.reset();
+  }
+
+  reset(): void {
+    const { address } = this;
     this.#shown = {
       init: 'systemd',
       machine: 'x86_64',
@@ -75,6 +81,23 @@ export class SimulatedHost {
     Object.assign(this.#shown, { ca: CA, 'etcd-data': '', 'api-ready': '' });
     this.api.members[this.#name] = `https://${this.address}:2380`;
     return { ca: CA };
+  }
+
+  /** The first text of a transaction is the new record. */
+  transact({ SHA256 = '', TEXTS = '', ...inputs }: Inputs): void {
+    const [, record] = split(TEXTS);
+    Object.assign(this.#shown, { binary: SHA256, record });
+    this.start(inputs);
+  }
+
+  markRoll(mark: string): void {
+    this.#shown.roll = mark;
+  }
+
+  history({ ENTRY }: Inputs): Sections {
+    if (!ENTRY) return { '': this.#history };
+    this.#history += `${ENTRY}\n`;
+    return {};
   }
 
   /** Returns how many files came. */

@@ -3,7 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Row, Trial, WORKLOADS } from './workloads.js';
+import { type Row, Trial } from './trial.js';
+import { WORKLOADS } from './workloads.js';
 
 async function runOne(name: keyof typeof WORKLOADS, size: number): Promise<Row[]> {
   const trial = new Trial(size, await mkdtemp(join(tmpdir(), 'k0sway-scale-')));

@@ -1,80 +1,49 @@
 import assert from 'node:assert/strict';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Cluster, defineCluster } from '@k0sway/config';
-import { apply, drift, type EngineOptions, status } from '@k0sway/engine';
-import { Fleet } from './fleet.js';
-
-const CONTROLLERS = 3;
-
-export interface Row {
-  work: string;
-  size: number;
-  milliseconds: number;
-  commands: number;
-  apiCalls: number;
-  stackFiles: number;
-  /** Of the whole process so far, the simulated hosts included. */
-  peakMiB: number;
-}
-
-/** One fleet, its folder, and what has been measured on it. */
-export class Trial {
-  readonly rows: Row[] = [];
-  readonly #fleet = new Fleet();
-
-  constructor(
-    readonly size: number,
-    readonly directory: string,
-  ) {}
-
-  async cluster(hostCount: number, spec: object = {}): Promise<Cluster> {
-    await writeFile(join(this.directory, 'k0s'), 'stands for the binary');
-    const hosts = Array.from({ length: hostCount }, (_, index) => ({
-      ...(index < CONTROLLERS ? { role: 'controller' } : { role: 'worker', pool: 'main' }),
-      ssh: { address: `198.18.${Math.floor(index / 250)}.${(index % 250) + 1}` },
-      k0sBinaryPath: 'k0s',
-    }));
-    const document = {
-      apiVersion: 'k0sway/v1',
-      kind: 'Cluster',
-      spec: { hosts, k0s: { version: 'v1.34.3+k0s.0' }, ...spec },
-    };
-    return (await defineCluster(document, { cwd: this.directory, env: {} })).cluster;
-  }
-
-  async measure<T>(
-    work: string,
-    operation: (cluster: Cluster, options: EngineOptions) => Promise<T>,
-    cluster: Cluster,
-  ): Promise<T & { row: Row }> {
-    const fleet = this.#fleet;
-    fleet.commands = fleet.stackFiles = fleet.api.calls = 0;
-    const startedAt = performance.now();
-    const result = await operation(cluster, { connector: fleet, env: { K0SWAY_CACHE_DIR: this.directory } });
-    const row = {
-      work,
-      size: this.size,
-      milliseconds: Math.round(performance.now() - startedAt),
-      commands: fleet.commands,
-      apiCalls: fleet.api.calls,
-      stackFiles: fleet.stackFiles,
-      peakMiB: Math.round(process.resourceUsage().maxRSS / 1024),
-    };
-    this.rows.push(row);
-    return { ...result, row };
-  }
-}
+import type { Cluster } from '@k0sway/config';
+import * as engine from '@k0sway/engine';
+import { CONTROLLERS } from './document.js';
+import type { Trial } from './trial.js';
 
 async function manyHosts(trial: Trial): Promise<void> {
-  const cluster = await trial.cluster(trial.size);
-  assert.ok((await trial.measure('first apply', apply, cluster)).ready);
-  assert.ok(!(await trial.measure('apply, no change', apply, cluster)).changed);
-  const { row } = await trial.measure('status', status, cluster);
+  const cluster = await trial.cluster();
+  assert.ok((await trial.measure('preflight', engine.preflight, cluster)).ok);
+  assert.ok((await trial.measure('plan, bare hosts', engine.plan, cluster)).steps.length > trial.size);
+  assert.ok((await trial.measure('first apply', engine.apply, cluster)).ready);
+  await withoutChange(trial, cluster);
+  await markPool(trial);
+  await rollThrough(trial);
+}
+
+async function withoutChange(trial: Trial, cluster: Cluster): Promise<void> {
+  assert.ok(!(await trial.measure('apply, no change', engine.apply, cluster)).changed);
+  assert.deepEqual((await trial.measure('plan, no change', engine.plan, cluster)).steps, []);
+  const { row } = await trial.measure('status', engine.status, cluster);
   assert.equal(row.commands, trial.size, 'status costs one command for each host');
-  assert.ok((await trial.measure('drift', drift, cluster)).inSync);
-  const labelled = await trial.cluster(trial.size, { pools: { main: { labels: { tier: 'web' } } } });
-  assert.ok((await trial.measure('apply, a new label', apply, labelled)).changed);
+  assert.ok((await trial.measure('drift', engine.drift, cluster)).inSync);
+  assert.ok((await trial.measure('wait', engine.wait, cluster)).ready);
+  assert.ok((await trial.measure('history', engine.history, cluster)).entries.length >= trial.size);
+  assert.match((await trial.measure('kubeconfig', engine.fetchKubeconfig, cluster)).server, /:6443$/);
+}
+
+async function markPool(trial: Trial): Promise<void> {
+  const labels = { tier: 'web' };
+  const labelled = await trial.cluster({ pools: { main: { labels } } });
+  assert.ok((await trial.measure('apply, a new label', engine.apply, labelled)).changed);
+  const taints = [{ key: 'dedicated', effect: 'NoSchedule' }];
+  const tainted = await trial.cluster({ pools: { main: { labels, taints } } });
+  assert.ok((await trial.measure('apply, a new taint', engine.apply, tainted)).changed);
+  assert.ok((await trial.run(engine.drift, tainted)).inSync);
+}
+
+async function rollThrough(trial: Trial): Promise<void> {
+  const cluster = await trial.cluster({ k0s: { version: 'v1.34.4+k0s.0' } });
+  const count = ({ hosts }: engine.RunReport, outcome: engine.HostOutcome): number =>
+    hosts.filter((host) => host.outcome === outcome).length;
+  assert.equal(count(await trial.measure('upgrade', engine.upgrade, cluster), 'upgraded'), trial.size);
+  assert.equal(count(await trial.measure('restart', engine.restart, cluster), 'changed'), trial.size);
+  assert.equal(count(await trial.measure('reset', engine.reset, cluster), 'removed'), trial.size);
 }
 
 async function manyFiles(trial: Trial): Promise<void> {
@@ -84,12 +53,12 @@ async function manyFiles(trial: Trial): Promise<void> {
     return writeFile(join(trial.directory, 'stack', `${index}.yaml`), JSON.stringify(object));
   };
   const cluster = (): Promise<Cluster> =>
-    trial.cluster(CONTROLLERS, { manifests: { many: { src: 'stack' } } });
+    trial.cluster({ manifests: { many: { src: 'stack' } } }, CONTROLLERS);
   await mkdir(join(trial.directory, 'stack'));
   for (let index = 0; index < trial.size; index++) await write(index, 'first');
-  await trial.measure('stack, first apply', apply, await cluster());
+  await trial.measure('stack, first apply', engine.apply, await cluster());
   await write(0, 'edited');
-  const { row } = await trial.measure('stack, one file edited', apply, await cluster());
+  const { row } = await trial.measure('stack, one file edited', engine.apply, await cluster());
   assert.equal(row.stackFiles, CONTROLLERS, 'each controller gets the one file');
 }
 
