@@ -112,32 +112,13 @@ export class Management {
   async startApiServer(name, port, authority) {
     const at = (suffix) => join(this.dir, `${name}-${suffix}`);
     const certify = (stem, ...more) =>
-      execa('openssl', [
-        'req',
-        '-x509',
-        '-newkey',
-        'rsa:2048',
-        '-nodes',
-        '-subj',
-        `/CN=${stem}`,
-        '-keyout',
-        at(`${stem}.key`),
-        '-out',
-        at(`${stem}.crt`),
-        ...more,
-      ]);
+      execa`openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=${stem}
+        -keyout ${at(`${stem}.key`)} -out ${at(`${stem}.crt`)} ${more}`;
     if (authority)
       await Promise.all(['crt', 'key'].map((part) => writeFile(at(`ca.${part}`), authority[part])));
     else await certify('ca');
-    await certify(
-      'server',
-      '-CA',
-      at('ca.crt'),
-      '-CAkey',
-      at('ca.key'),
-      '-addext',
-      'subjectAltName=IP:127.0.0.1',
-    );
+    const signer = ['-CA', at('ca.crt'), '-CAkey', at('ca.key')];
+    await certify('server', ...signer, '-addext', 'subjectAltName=IP:127.0.0.1');
     await writeFile(at('tokens'), 'administrator,admin,1,system:masters\n');
     const settings = {
       'etcd-servers': this.etcd,

@@ -105,6 +105,9 @@ describe.skipIf(!hasApiServer)('the bootstrap provider, on real API servers', ()
       role: 'controller',
       server: expect.stringContaining('//127.0.0.2:'),
     });
+    expect(await tokensFor('cp-b')).toMatchObject([
+      { data: { 'usage-bootstrap-controller-join': btoa('true'), 'usage-controller-join': btoa('true') } },
+    ]);
   });
 
   it('reports a missing key without making a token, and recovers', async () => {

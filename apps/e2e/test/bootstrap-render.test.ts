@@ -60,6 +60,8 @@ it('stores it in the vault', async () => {
 it.each([
   [[...POOL, '--out=-'], 'both need standard output'],
   [[...POOL, '--count=2', '--out=token'], 'room for one'],
+  [[...POOL, '--vault', ''], '--vault must not be empty'],
+  [[...RENDER, '-c', 'first.yaml', '--cluster', ''], '--cluster must not be empty'],
   [[...POOL, '--count=0'], 'from 1 to'],
   [[...POOL, '--name=other'], 'No config or template is named'],
   [[...POOL, '--sha256=short'], '--sha256 must be'],

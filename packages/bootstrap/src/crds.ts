@@ -1,6 +1,7 @@
-import { type ValueMap, writeYaml } from '@k0sway/config';
+import type { ValueMap } from '@k0sway/config';
 import { z } from 'zod';
 import { CLUSTER_API_GROUP } from './resources/cluster-api.js';
+import { yamlStream } from './resources/data.js';
 import { GROUP, SPECS, statusSchema, VERSIONS } from './resources/schema.js';
 
 const COLUMNS = [
@@ -11,9 +12,7 @@ const COLUMNS = [
 
 /** The three CustomResourceDefinitions. Both versions take both spellings, so no webhook converts them. */
 export function customResourceDefinitions(): string {
-  return Object.entries(SPECS)
-    .map(([kind, spec]) => writeYaml(definition(kind, spec)))
-    .join('---\n');
+  return yamlStream(Object.entries(SPECS).map(([kind, spec]) => definition(kind, spec)));
 }
 
 function definition(kind: string, spec: z.ZodType): ValueMap {

@@ -1,11 +1,12 @@
 import { createPrivateKey, generateKeyPair, randomBytes, webcrypto } from 'node:crypto';
 import { posix } from 'node:path';
 import { promisify } from 'node:util';
-import { K0swayError, Sensitive } from '@k0sway/secrets';
+import { Sensitive } from '@k0sway/secrets';
+import { badInput } from './errors.js';
 import { type NodeFile, PRIVATE, PUBLIC, textFile } from './node/files.js';
 import type { Data, DataLookup } from './resources/data.js';
+import { DAY_MS } from './time.js';
 
-const DAY_MS = 86_400_000;
 const CLOCK_SKEW_MS = 300_000;
 const RSA = { name: 'RSASSA-PKCS1-v1_5', hash: 'SHA-256' };
 
@@ -31,9 +32,7 @@ export type Authorities = Partial<Record<Purpose, KeyPair>>;
 export function keyPairOf(secretName: string, data: Data): KeyPair {
   const [certificate, key] = [data.get('tls.crt'), data.get('tls.key')];
   if (certificate && key) return { certificate: certificate.toString(), key: new Sensitive(key.toString()) };
-  throw new K0swayError('missing-content', `Secret "${secretName}" needs the keys tls.crt and tls.key.`, {
-    kind: 'usage',
-  });
+  throw badInput('missing-content', `Secret "${secretName}" needs the keys tls.crt and tls.key.`);
 }
 
 export async function readAuthorities(clusterName: string, lookup: DataLookup): Promise<Authorities> {

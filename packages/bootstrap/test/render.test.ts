@@ -1,4 +1,5 @@
 import { X509Certificate } from 'node:crypto';
+import type { K0s } from '@k0sway/config';
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
@@ -157,6 +158,7 @@ describe('custom user data', () => {
 
   it.each([
     ['write_files: [{path: etc//k0s-bootstrap.sh, defer: true}]', 'already written for the install'],
+    ['write_files: [{path: /a, encoding: gzip, content: !!binary H4sIAA==}]', 'b64 or gz+b64'],
     ['cloud_final_modules: []', 'could switch the install off'],
     ['runcmd: reboot', '"runcmd" must be a list'],
     ['## template: jinja\n#cloud-config\n', 'only plain cloud-config'],
@@ -188,6 +190,23 @@ describe('the download', () => {
     expect((await userData([blob], { sha256: undefined })).script).toContain(
       `${DIGEST} oci images.test/k0s@`,
     );
+  });
+
+  it("is never the latest in place of a Machine's version that is not understood", async () => {
+    const documents = (spec = {}) => [worker(spec), machine(worker(), { version: 'v1.33' })];
+    const unpinned = { version: undefined, fetchText: async () => VERSION };
+    await expect(render(documents(), unpinned)).rejects.toThrow(
+      'Machine "machine-1" has the version "v1.33"',
+    );
+    expect((await render(documents({ preInstalledK0s: true }), unpinned)).rendered).toHaveLength(1);
+  });
+
+  it('comes with a warning when it is the latest, for a cluster that may be older', async () => {
+    const options = { k0s: { sha256: {} } as K0s, fetchText: async () => VERSION };
+    expect((await render([worker()], { ...options, version: undefined })).warnings).toMatchObject([
+      { message: expect.stringContaining('may be newer than the cluster') },
+    ]);
+    expect((await render([worker()], options)).warnings).toEqual([]);
   });
 
   it('asks for what cannot be looked up, unless k0s is there already', async () => {
@@ -230,6 +249,15 @@ describe('a controller', () => {
     const k0s = { spec: { network: { nodeLocalLoadBalancing: { enabled: true } } } };
     const { files } = await userData([controller({ k0s }), cluster], founding);
     expect(parse(files['/etc/k0s.yaml']!.content).spec.api).toEqual({ sans: ['api.demo.test'] });
+  });
+
+  it("takes the joined cluster's k0s.yaml, unless it brings its own", async () => {
+    const k0s = { sha256: {}, config: { spec: { network: { provider: 'calico' } } } } as K0s;
+    const k0sYaml = async (spec: object) =>
+      (await userData([controller(spec)], { k0s, joinToken: tokenFor('controller') })).files['/etc/k0s.yaml']!
+        .content;
+    expect(await k0sYaml({})).toContain('provider: calico');
+    expect(await k0sYaml({ files: [{ path: '/etc/k0s.yaml', content: 'mine' }] })).toBe('mine');
   });
 
   it('never founds by accident', async () => {

@@ -1,17 +1,17 @@
+import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
-import { usageError } from '@k0sway/plugin-kit';
+import { resolve } from 'node:path';
+import { type Output, usageError } from '@k0sway/plugin-kit';
 import { type Sensitive, updatePrivateFile, type Vault } from '@k0sway/secrets';
 import type { Rendering } from '../render/render.js';
 
-type Format = 'cloud-config' | 'secret';
+const SUFFIXES = { 'cloud-config': '.user-data', secret: '.secret.yaml', tunnel: '.tunnel.yaml' };
 
-export interface OutputDocument {
-  name: string;
-  suffix: string;
-  text: Sensitive;
-  /** It goes beside the data that was asked for. */
-  beside?: boolean;
+export interface Destination {
+  format: 'cloud-config' | 'secret';
+  /** A file, a folder or `-`. */
+  out?: string;
+  vault?: { store: Vault; key: string };
 }
 
 export interface Saved {
@@ -20,66 +20,79 @@ export interface Saved {
   vaultKey?: string;
 }
 
-export function documentsOf({ rendered, tunnelServer }: Rendering, format: Format): OutputDocument[] {
-  const documents = rendered.map(({ name, cloudConfig, manifests }) =>
-    format === 'secret'
-      ? { name, suffix: '.secret.yaml', text: manifests }
-      : { name, suffix: '.user-data', text: cloudConfig },
-  );
-  if (!tunnelServer) return documents;
-  return [
-    ...documents,
-    { name: rendered[0]?.name ?? '', suffix: '.tunnel.yaml', text: tunnelServer, beside: true },
-  ];
+interface Item {
+  name: string;
+  /** A tunnel's server goes beside the data that was asked for. */
+  kind: keyof typeof SUFFIXES;
+  text: Sensitive;
 }
 
 /** Checked before a token is made, which would otherwise be left over. */
-export async function checkFolder(
-  { out, format }: { out?: string; format: Format },
-  count: number,
-): Promise<void> {
+export async function checkRoom({ out, format }: Destination, count: number): Promise<void> {
   if (count === 1 || out === undefined) return;
-  const isSingle =
-    out === '-' ? format === 'cloud-config' : (await stat(out).catch(() => undefined))?.isFile();
-  if (isSingle)
-    throw usageError(
-      `There are ${count} configs, and --out has room for one.`,
-      'Give it a folder, or choose with --name.',
-    );
+  const holdsOne = out === '-' ? format === 'cloud-config' : (await statIfPresent(out))?.isFile();
+  if (!holdsOne) return;
+  throw usageError(
+    `There are ${count} configs, and --out has room for one.`,
+    'Give it a folder, or choose with --name.',
+  );
 }
 
-export async function saveToFiles(
-  documents: readonly OutputDocument[],
-  out = '.',
+/** Prints the data, or saves it and says where. */
+export async function deliver(
+  rendering: Rendering,
+  { format, out = '.', vault }: Destination,
+  output: Output,
   signal: AbortSignal,
 ): Promise<Saved[]> {
-  const isFolder =
-    areSeveral(documents) || out.endsWith('/') || (await stat(out).catch(() => undefined))?.isDirectory();
+  const items = itemsOf(rendering, format);
+  if (out === '-') {
+    // Manifests make one stream, but user data must stand alone.
+    const printed = items.filter(({ kind }) => kind !== 'tunnel' || format === 'secret');
+    if (printed.length < items.length)
+      output.warn("The tunnel's server is left out. Write to a file to get it.");
+    output.reveal(printed.map(({ text }) => text.reveal()).join('---\n'));
+    return [];
+  }
+  const several = rendering.rendered.length > 1;
   const saved: Saved[] = [];
-  for (const { name, suffix, text, beside } of documents) {
-    const path = resolve(isFolder ? join(out, name + suffix) : out + (beside ? suffix : ''));
-    await updatePrivateFile(path, () => text.reveal(), signal);
-    saved.push({ name, path });
+  for (const item of items) {
+    if (vault) {
+      const vaultKey = vaultKeyOf(item, vault.key, several);
+      await vault.store.set(vaultKey, item.text, signal);
+      output.print(`Stored ${vaultKey} in the vault`);
+      saved.push({ name: item.name, vaultKey });
+    } else {
+      const path = await pathOf(item, out, several);
+      await updatePrivateFile(path, () => item.text.reveal(), signal);
+      output.print(`Wrote ${path}`);
+      saved.push({ name: item.name, path });
+    }
   }
   return saved;
 }
 
-export async function saveToVault(
-  documents: readonly OutputDocument[],
-  vault: Vault,
-  key: string,
-  signal: AbortSignal,
-): Promise<Saved[]> {
-  const several = areSeveral(documents);
-  const saved: Saved[] = [];
-  for (const { name, text, beside } of documents) {
-    const vaultKey = `${several ? `${key}/${name}` : key}${beside ? '-tunnel' : ''}`;
-    await vault.set(vaultKey, text, signal);
-    saved.push({ name, vaultKey });
-  }
-  return saved;
+function itemsOf({ rendered, tunnelServer }: Rendering, format: Destination['format']): Item[] {
+  const items = rendered.map(({ name, cloudConfig, manifests }): Item => ({
+    name,
+    kind: format,
+    text: format === 'secret' ? manifests : cloudConfig,
+  }));
+  if (tunnelServer) items.push({ name: rendered[0]?.name ?? '', kind: 'tunnel', text: tunnelServer });
+  return items;
 }
 
-function areSeveral(documents: readonly OutputDocument[]): boolean {
-  return documents.filter(({ beside }) => !beside).length > 1;
+async function pathOf({ name, kind }: Item, out: string, several: boolean): Promise<string> {
+  const isFolder = several || out.endsWith('/') || (await statIfPresent(out))?.isDirectory();
+  if (isFolder) return resolve(out, name + SUFFIXES[kind]);
+  return resolve(kind === 'tunnel' ? out + SUFFIXES.tunnel : out);
+}
+
+function vaultKeyOf({ name, kind }: Item, key: string, several: boolean): string {
+  const stem = several ? `${key}/${name}` : key;
+  return kind === 'tunnel' ? `${stem}-tunnel` : stem;
+}
+
+function statIfPresent(path: string): Promise<Stats | undefined> {
+  return stat(path).catch(() => undefined);
 }

@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers';
 import { isK0swayError, K0swayError, messageOf } from '@k0sway/secrets';
 import type { KubeConfig } from '@kubernetes/client-node';
 import { type DataLookup, dataSchemas, type Manifest } from '../resources/data.js';
+import { corePath, pathOf } from './paths.js';
 
 const FIELD_MANAGER = 'k0s-bootstrap';
 const TIMEOUT_MS = 10_000;
@@ -27,26 +28,6 @@ export interface ApiObject {
   data?: Record<string, string>;
   spec?: unknown;
   status?: unknown;
-}
-
-export interface Address {
-  apiVersion: string;
-  kind: string;
-  metadata?: { name?: string; namespace?: string };
-}
-
-/** Every kind that the provider uses has a regular plural. */
-export function pathOf({ apiVersion, kind, metadata: { name, namespace } = {} }: Address): string {
-  const steps = [
-    ...(namespace ? ['namespaces', namespace] : []),
-    `${kind.toLowerCase()}s`,
-    ...(name ? [name] : []),
-  ];
-  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}/${steps.map(encodeURIComponent).join('/')}`;
-}
-
-export function corePath(kind: string, namespace: string, name: string): string {
-  return pathOf({ apiVersion: 'v1', kind, metadata: { name, namespace } });
 }
 
 /** For `catch`: the given HTTP status is an answer, not a failure. */
@@ -84,9 +65,10 @@ export class KubeApi {
 
   /** Whoever creates it first wins, and everybody gets the winner's. */
   async findOrCreate(path: string, make: () => Promise<Manifest> | Manifest): Promise<ApiObject> {
-    return (
-      (await this.find(path)) ?? (await this.create(await make()).catch(tolerate(409))) ?? this.get(path)
-    );
+    const found = await this.find(path);
+    if (found) return found;
+    const created = await this.create(await make()).catch(tolerate(409));
+    return created ?? this.get(path);
   }
 
   apply(object: Manifest): Promise<ApiObject> {

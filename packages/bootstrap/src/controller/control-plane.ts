@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { connect } from 'node:tls';
 import { valueAt, type ValueMap } from '@k0sway/config';
 import { httpsUrl, type Owner } from '../resources/cluster-api.js';
-import { type ApiObject, corePath } from './api.js';
+import type { ApiObject } from './api.js';
 import { type Context, isReady, type Member, ownedBy, waiting } from './context.js';
+import { corePath } from './paths.js';
 
 const JOIN_PORT = 9443;
 const PROBE_MS = 1000;

@@ -1,12 +1,13 @@
 import { X509Certificate } from 'node:crypto';
 import { adminKubeconfig, kubeconfigNames, readKubeconfig, type Route } from '../kubeconfig.js';
-import { type Authorities, createAuthority, type KeyPair, keyPairOf, PURPOSES } from '../pki.js';
+import { type Authorities, createAuthority, keyPairOf, PURPOSES } from '../pki.js';
 import { httpsUrl, type WorkloadCluster } from '../resources/cluster-api.js';
 import { clusterSecret, type Data, dataSchemas, encodeData } from '../resources/data.js';
-import { corePath } from './api.js';
+import { DAY_MS } from '../time.js';
 import { type Context, MANAGED_BY, type Member, ownedBy, waiting } from './context.js';
+import { corePath } from './paths.js';
 
-const RENEW_WITHIN_MS = 90 * 86_400_000;
+const RENEW_WITHIN_MS = 90 * DAY_MS;
 
 /** One of the cluster's Secrets: whoever made it, it is kept. */
 export async function ensureSecret(
@@ -72,7 +73,7 @@ export async function caCertificate(context: Context, cluster: WorkloadCluster):
 }
 
 async function newKubeconfig(context: Context, cluster: WorkloadCluster, route: Route): Promise<string> {
-  const ca: KeyPair = keyPairOf(`${cluster.name}-ca`, await caData(context, cluster));
+  const ca = keyPairOf(`${cluster.name}-ca`, await caData(context, cluster));
   return (await adminKubeconfig(cluster.name, ca, route)).reveal();
 }
 

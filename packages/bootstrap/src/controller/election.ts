@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { K0swayError } from '@k0sway/secrets';
-import { type ApiObject, type KubeApi, pathOf, tolerate } from './api.js';
+import { type ApiObject, type KubeApi, tolerate } from './api.js';
+import { pathOf } from './paths.js';
 
 const LEASE = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
 const LEASE_NAME = 'k0sway-bootstrap';
@@ -13,7 +14,7 @@ interface LeaseSpec {
   leaseTransitions?: number;
 }
 
-export interface ElectionOptions {
+interface ElectionOptions {
   namespace: string;
   durationMs: number;
   signal: AbortSignal;
@@ -40,8 +41,10 @@ export class Election {
   async lead(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
     const { signal, onError } = this.options;
     // A first failure is a fault of the set-up, which waiting would not cure.
-    for (let held = await this.#claim(); !held; held = await this.#claim().catch(onError).then(Boolean)) {
+    let held = await this.#claim();
+    while (!held) {
       await this.#pause(signal);
+      held = (await this.#claim().catch(onError)) === true;
     }
     const term = new AbortController();
     const leading = AbortSignal.any([signal, term.signal]);
@@ -79,8 +82,9 @@ export class Election {
     const version = lease.metadata.resourceVersion;
     if (version !== this.#seen.version) this.#seen = { version, at: performance.now() };
     const ours = holderIdentity === this.#identity;
-    if (holderIdentity && !ours && performance.now() - this.#seen.at < leaseDurationSeconds * 1000)
-      return false;
+    const expired = performance.now() - this.#seen.at >= leaseDurationSeconds * 1000;
+    if (holderIdentity && !ours && !expired) return false;
+    // A Lease's times have microseconds.
     const now = new Date().toISOString().replace('Z', '000Z');
     return this.#write(lease, {
       holderIdentity: this.#identity,

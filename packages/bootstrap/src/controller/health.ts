@@ -7,8 +7,12 @@ export async function serveHealth(
   address: { host: string; port: number },
   isReady: () => boolean,
 ): Promise<Server> {
+  const statusOf = (path?: string): number => {
+    if (path === '/readyz') return isReady() ? 200 : 503;
+    return path === '/healthz' ? 200 : 404;
+  };
   const server = createServer(({ url }, response) => {
-    const status = url === '/healthz' ? 200 : url === '/readyz' ? (isReady() ? 200 : 503) : 404;
+    const status = statusOf(url);
     response.writeHead(status).end(status === 200 ? 'ok\n' : '');
   });
   await once(server.listen(address), 'listening').catch((error: unknown) => {

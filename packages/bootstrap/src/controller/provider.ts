@@ -3,16 +3,18 @@ import { messageOf } from '@k0sway/secrets';
 import { Releases } from '../node/releases.js';
 import { clusterSchema, type Owner, ownerSchema, type WorkloadCluster } from '../resources/cluster-api.js';
 import { type ConfigKind, GROUP } from '../resources/schema.js';
-import { type ApiObject, type KubeApi, pathOf } from './api.js';
+import { isWaiting } from '../resources/status.js';
+import type { ApiObject, KubeApi } from './api.js';
 import type { Context, OwnerKind } from './context.js';
 import type { ControllerOptions } from './options.js';
+import { pathOf } from './paths.js';
 import { WorkQueue } from './queue.js';
 import { type Outcome, reconcile } from './reconcile.js';
 import { Watched } from './watched.js';
 import { Workloads } from './workloads.js';
 
 const CONFIG_KINDS: readonly ConfigKind[] = ['K0sControllerConfig', 'K0sWorkerConfig'];
-const WIDTH = 32;
+const CONFIGS_AT_ONCE = 32;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 10_000;
 const DEFAULT_TOKEN_LIFETIME_MS = 3_600_000;
@@ -25,7 +27,7 @@ export interface ClusterApi {
 /** Watches and reconciles until the signal aborts. */
 export class Provider {
   readonly #context: Context;
-  readonly #queue = new WorkQueue(WIDTH, (key) => this.#work(key));
+  readonly #queue = new WorkQueue(CONFIGS_AT_ONCE, (key) => this.#work(key));
   readonly #failures = new Map<string, { count: number; message: string }>();
 
   constructor(
@@ -56,7 +58,10 @@ export class Provider {
 
   async #watch(): Promise<void> {
     const { api, configs, owners, clusters, clusterApi } = this.#context;
-    const of = (apiVersion: string, kind: string): { path: string; onError: (error: unknown) => void } => ({
+    const sourceOf = (
+      apiVersion: string,
+      kind: string,
+    ): { path: string; onError: (error: unknown) => void } => ({
       path: pathOf({ apiVersion, kind, metadata: { namespace: this.options.namespace } }),
       onError: (error) =>
         this.options.onEvent?.({ type: 'problem', subject: kind, message: messageOf(error) }),
@@ -64,7 +69,7 @@ export class Provider {
     await Promise.all([
       ...CONFIG_KINDS.map((kind) =>
         configs[kind].start(api, {
-          ...of(`${GROUP}/v1beta1`, kind),
+          ...sourceOf(`${GROUP}/v1beta1`, kind),
           read: (object) => object,
           essence: ({ metadata: { uid, generation, annotations, ownerReferences } }) => [
             uid,
@@ -77,13 +82,13 @@ export class Provider {
       ),
       ...this.clusterApi.ownerKinds.map((kind) =>
         owners[kind].start(api, {
-          ...of(clusterApi, kind),
+          ...sourceOf(clusterApi, kind),
           read: (object) => ownerSchema.parse(object),
           onChange: (owner) => this.#ownerChanged(owner),
         }),
       ),
       clusters.start(api, {
-        ...of(clusterApi, 'Cluster'),
+        ...sourceOf(clusterApi, 'Cluster'),
         read: (object) => clusterSchema.parse(object),
         onChange: (cluster) => this.#clusterChanged(cluster),
       }),
@@ -124,11 +129,11 @@ export class Provider {
       this.#failures.delete(subject);
       return againMs;
     }
-    const { reason, message } = obstacle;
+    const { message } = obstacle;
     const { count = 0, message: previous } = this.#failures.get(subject) ?? {};
     this.#failures.set(subject, { count: count + 1, message });
     if (message !== previous)
-      onEvent?.({ type: reason.startsWith('Waiting') ? 'waiting' : 'problem', subject, message });
+      onEvent?.({ type: isWaiting(obstacle) ? 'waiting' : 'problem', subject, message });
     return Math.min(FIRST_RETRY_MS * 2 ** count, LONGEST_RETRY_MS);
   }
 }

@@ -39,11 +39,10 @@ export class WorkQueue {
     clearTimeout(this.#timers.get(key));
     this.#timers.delete(key);
     const delayMs = await this.work(key);
-    if (delayMs !== undefined)
-      this.#timers.set(
-        key,
-        setTimeout(() => this.add(key), delayMs),
-      );
+    if (delayMs !== undefined) {
+      const timer = setTimeout(() => this.add(key), delayMs);
+      this.#timers.set(key, timer);
+    }
     this.#running.delete(key);
     this.#pump();
   }

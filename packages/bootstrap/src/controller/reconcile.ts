@@ -4,13 +4,13 @@ import { CLUSTER_API_GROUP, type Owner, PAUSED_ANNOTATION } from '../resources/c
 import { dataSchemas } from '../resources/data.js';
 import type { ConfigKind, Status } from '../resources/schema.js';
 import { type Obstacle, statusOf, TOKEN_KEY } from '../resources/status.js';
-import { type ApiObject, corePath, pathOf, tolerate } from './api.js';
+import { DAY_MS } from '../time.js';
+import { type ApiObject, tolerate } from './api.js';
 import { type Context, isReady, type Member, WAITING, waiting } from './context.js';
 import { renewKubeconfigs } from './credentials.js';
 import { generateSecret } from './generate.js';
+import { corePath, pathOf } from './paths.js';
 import { keepToken, revokeToken } from './tokens.js';
-
-const DAY_MS = 86_400_000;
 
 export interface Outcome {
   becameReady?: boolean;
@@ -35,9 +35,10 @@ export async function reconcile(context: Context, object: ApiObject): Promise<Ou
     const tokenMs = await tendToken(context, member, secret, leaving);
     if (leaving) return {};
     await writeStatus(context, object);
-    if (object.kind === 'K0sControllerConfig') await renewKubeconfigs(context, cluster);
-    const upkeepMs = object.kind === 'K0sControllerConfig' ? DAY_MS : undefined;
-    return { becameReady: !isReady(object), againMs: tokenMs ?? upkeepMs };
+    const becameReady = !isReady(object);
+    if (object.kind !== 'K0sControllerConfig') return { becameReady, againMs: tokenMs };
+    await renewKubeconfigs(context, cluster);
+    return { becameReady, againMs: tokenMs ?? DAY_MS };
   } catch (error) {
     context.api.signal?.throwIfAborted();
     const obstacle = obstacleOf(error);
@@ -65,7 +66,9 @@ async function secretOf(context: Context, member: Member, leaving: boolean): Pro
   }
   const stored = await context.api.find(corePath('Secret', namespace, name));
   if (stored?.metadata.ownerReferences?.some((reference) => reference.uid === uid)) return stored;
-  if (leaving || (isReady(object) && (stored || owner.provisioned || owner.hasNode))) return undefined;
+  // A ready config whose Secret was deleted gets a new one only while its machine has yet to boot.
+  const isSettled = isReady(object) && (stored || owner.provisioned || owner.hasNode);
+  if (leaving || isSettled) return undefined;
   if (stored)
     throw new K0swayError('secret-taken', `Secret "${name}" exists, and belongs to something else.`);
   return context.api.create(await generateSecret(context, member));

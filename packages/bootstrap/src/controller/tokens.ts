@@ -1,15 +1,18 @@
 import { randomInt } from 'node:crypto';
 import { K0swayError, Sensitive } from '@k0sway/secrets';
 import { dataSchemas, encodeData, type Manifest } from '../resources/data.js';
-import { corePath, type KubeApi, tolerate } from './api.js';
+import { timestamp } from '../time.js';
+import { type KubeApi, tolerate } from './api.js';
+import { corePath } from './paths.js';
 
 const NAMESPACE = 'kube-system';
 const USAGES = {
   K0sWorkerConfig: ['bootstrap-authentication', 'bootstrap-api-auth', 'bootstrap-api-worker-calls'],
-  K0sControllerConfig: ['bootstrap-api-auth', 'controller-join'],
+  // k0s reads the last as a legacy form of the one before it, and older releases know no other.
+  K0sControllerConfig: ['bootstrap-api-auth', 'bootstrap-controller-join', 'controller-join'],
 };
 
-export interface TokenRequest {
+interface TokenRequest {
   /** `id.secret` */
   token: Sensitive;
   kind: keyof typeof USAGES;
@@ -26,7 +29,7 @@ export function inventToken(): Sensitive {
 export async function keepToken(workload: KubeApi, request: TokenRequest): Promise<void> {
   const { token, lifetimeMs } = request;
   const [id = '', secret] = token.reveal().split('.');
-  const expiration = new Date(Date.now() + lifetimeMs).toISOString().replace(/\.\d+/, '');
+  const expiration = timestamp(Date.now() + lifetimeMs);
   if (await workload.create(tokenSecret(request, expiration)).catch(tolerate(409))) return;
   const data = dataSchemas.Secret.parse(await workload.get(tokenPath(token)));
   if (data.get('token-secret')?.toString() !== secret) {

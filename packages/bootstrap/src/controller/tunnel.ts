@@ -15,9 +15,8 @@ export async function ensureTunnel(
 ): Promise<Tunnel> {
   const serverAddress = tunneling.serverAddress || (await nodeAddress(context));
   const secretName = tokenSecretName(cluster.name);
-  const value = (await ensureSecret(context, cluster, secretName, () => ({ value: randomUUID() }))).get(
-    'value',
-  );
+  const data = await ensureSecret(context, cluster, secretName, () => ({ value: randomUUID() }));
+  const value = data.get('value');
   if (!value?.length) throw incomplete(`Secret "${secretName}" has no key "value".`);
   const tunnel = { ...tunneling, serverAddress, cluster, token: new Sensitive(value.toString()) };
   for (const object of tunnelServer(tunnel)) {

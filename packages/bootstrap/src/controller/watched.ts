@@ -4,7 +4,7 @@ import type { ApiObject, KubeApi } from './api.js';
 
 const RECONNECT_MS = 2000;
 
-export interface WatchOptions<T> {
+interface WatchOptions<T> {
   path: string;
   /** Keeps what matters of an object. */
   read: (object: ApiObject) => T;
@@ -30,6 +30,7 @@ export class Watched<T> {
   async start(api: KubeApi, options: WatchOptions<T>): Promise<void> {
     const { path, onError } = options;
     const list = (): Promise<KubernetesListObject<KubernetesObject>> => api.get(path);
+    // The informer would only report a failed list and try again, so the first is made here.
     let first: Awaited<ReturnType<typeof list>> | undefined = await list();
     const relist: typeof list = async () => {
       const answer = first ?? (await list());

@@ -1,5 +1,5 @@
-import { posix } from 'node:path';
 import { isUtf8 } from 'node:buffer';
+import { posix } from 'node:path';
 import {
   type BinarySource,
   type Flags,
@@ -13,11 +13,11 @@ import {
   writeYaml,
 } from '@k0sway/config';
 import { K0swayError, Sensitive } from '@k0sway/secrets';
-import type { NodeFile } from '../node/files.js';
+import type { UserFile } from '../node/files.js';
 import { foldKubeletArguments } from '../resources/arguments.js';
 import type { BootstrapConfig } from '../resources/config.js';
 
-export function misfit({ name }: Host, { kind, metadata }: BootstrapConfig, problem: string): K0swayError {
+function misfit({ name }: Host, { kind, metadata }: BootstrapConfig, problem: string): K0swayError {
   const message = `${name}: ${kind} "${metadata.name}" ${problem}.`;
   return new K0swayError('invalid-bootstrap-config', message, { kind: 'usage', host: name });
 }
@@ -26,7 +26,7 @@ export function misfit({ name }: Host, { kind, metadata }: BootstrapConfig, prob
 export function foldHost(
   { bootstrap, ...host }: Host,
   config: BootstrapConfig,
-  files: readonly (NodeFile & { secret: boolean })[],
+  files: readonly UserFile[],
 ): Host {
   const { args, spec, before, after } = config;
   if (isController(host.role) !== (config.role === 'controller')) {
@@ -101,7 +101,7 @@ function binaryOf(host: Host, config: BootstrapConfig): BinarySource {
   return { from: 'host', url: downloadURL?.replaceAll('%', '%%') || undefined };
 }
 
-function hostFile(host: Host, config: BootstrapConfig, file: NodeFile & { secret: boolean }): HostFile {
+function hostFile(host: Host, config: BootstrapConfig, file: UserFile): HostFile {
   const { path, content, mode, secret } = file;
   if (!isUtf8(content))
     throw misfit(host, config, `has binary content for ${path}; use the host's files instead`);

@@ -5,25 +5,20 @@ import {
   isValueList,
   isValueMap,
   k0sConfigText,
-  type KubernetesObject,
-  listAt,
   nodeFromObject,
   parseK0sConfig,
   Report,
-  type Stack,
   type Value,
-  withValueAt,
-  writeYaml,
   type YamlNode,
 } from '@k0sway/config';
 import { isSensitive, K0swayError, Sensitive } from '@k0sway/secrets';
 import { userFiles } from '../node/files.js';
 import { type BootstrapConfig, readConfig } from '../resources/config.js';
-import { loadResources, Resources } from '../resources/documents.js';
-import { tunnelClient, TUNNEL_STACK } from '../tunnel/manifests.js';
+import { type Document, loadResources, Resources } from '../resources/documents.js';
 import { statedTunnel } from '../tunnel/offline.js';
 import type { Tunnel } from '../tunnel/settings.js';
 import { foldHost, foldK0s } from './fold.js';
+import { withTunnel } from './tunnel.js';
 
 export interface ResolveOptions {
   env?: NodeJS.ProcessEnv;
@@ -44,6 +39,7 @@ export async function resolveBootstrapConfigs(
   const inline = new Map(
     cluster.objects.map((object) => [object, nodeFromObject(object.body.reveal(), report)]),
   );
+  // By file. The cluster file's own documents have none.
   const sources = new Map<string | undefined, Resources>([
     [undefined, new Resources([...inline.values()], report)],
   ]);
@@ -57,14 +53,10 @@ export async function resolveBootstrapConfigs(
       hosts.push(host);
       continue;
     }
-    const { kind, name, file } = host.bootstrap;
+    const { file } = host.bootstrap;
     const resources = sources.get(file) ?? (await loadResources({ ...options, paths: [file ?? ''] }));
     sources.set(file, resources);
-    const [document, twin] = resources.ofKind(kind).filter((candidate) => candidate.name === name);
-    if (!document || twin) {
-      const message = `${host.name}: ${file ?? 'the cluster file'} has ${twin ? 'more than one' : 'no'} ${kind} "${name}".`;
-      throw new K0swayError('no-config', message, { kind: 'usage', host: host.name });
-    }
+    const document = findConfig(resources, host.name, host.bootstrap);
     consumed.add(document.node);
     const config = withKnownSecrets(readConfig(document.node, resources.report));
     const lookup = resources.lookupIn(document.namespace, ({ node }) => consumed.add(node));
@@ -76,11 +68,22 @@ export async function resolveBootstrapConfigs(
     const contents = folded.files.map(({ source }) => (source.from === 'data' ? source.data : null));
     secrets.push(...sensitiveIn([contents, config.k0s ?? null, passwordOf(config)]));
   }
-  for (const resources of sources.values())
-    resources.report.conclude().forEach((warning) => options.onWarning?.(warning));
+  const warnings = [...sources.values()].flatMap((resources) => resources.report.conclude());
+  for (const warning of warnings) options.onWarning?.(warning);
   const objects = [...inline].filter(([, node]) => !consumed.has(node)).map(([object]) => object);
   const resolved = { ...cluster, hosts, k0s, objects, secrets };
   return tunnel ? withTunnel(resolved, tunnel) : resolved;
+}
+
+function findConfig(
+  resources: Resources,
+  host: string,
+  { kind, name, file }: NonNullable<Host['bootstrap']>,
+): Document {
+  const [document, twin] = resources.ofKind(kind).filter((candidate) => candidate.name === name);
+  if (document && !twin) return document;
+  const message = `${host}: ${file ?? 'the cluster file'} has ${twin ? 'more than one' : 'no'} ${kind} "${name}".`;
+  throw new K0swayError('no-config', message, { kind: 'usage', host });
 }
 
 /** Reading the k0s configuration back marks kine's source and the like as secret. */
@@ -97,33 +100,4 @@ function sensitiveIn(value: Value | undefined): Sensitive[] {
   if (isSensitive(value)) return [value];
   if (isValueList(value)) return value.flatMap(sensitiveIn);
   return isValueMap(value) ? Object.values(value).flatMap(sensitiveIn) : [];
-}
-
-/** The client becomes a stack, which the engine keeps alike on all controllers. */
-function withTunnel(cluster: Cluster, tunnel: Tunnel): Cluster {
-  const manifests = tunnelClient(tunnel);
-  const objects = manifests.map((body): KubernetesObject => ({
-    apiVersion: body.apiVersion,
-    kind: body.kind,
-    ...body.metadata,
-    body: new Sensitive(body),
-  }));
-  const content = new Sensitive(manifests.map(writeYaml).join('---\n'));
-  const stack: Stack = {
-    name: TUNNEL_STACK,
-    files: [{ name: 'manifest.yaml', content, objects }],
-    after: [],
-    release: false,
-  };
-  const path = ['spec', 'api', 'sans'];
-  const config = withValueAt(cluster.k0s.config, path, [
-    ...listAt(cluster.k0s.config, ...path),
-    tunnel.serverAddress,
-  ]);
-  return {
-    ...cluster,
-    k0s: { ...cluster.k0s, config },
-    stacks: [...cluster.stacks, stack],
-    secrets: [...cluster.secrets, tunnel.token],
-  };
 }

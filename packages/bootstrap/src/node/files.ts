@@ -10,15 +10,16 @@ export interface NodeFile {
   mode: number;
 }
 
+export interface UserFile extends NodeFile {
+  secret: boolean;
+}
+
 export function textFile(path: string, text: string, mode: number): NodeFile {
   return { path, content: Buffer.from(text), mode };
 }
 
 /** The config's own files. Unless it says otherwise, what comes from a Secret or holds a key is private. */
-export async function userFiles(
-  { spec }: BootstrapConfig,
-  lookup: DataLookup,
-): Promise<(NodeFile & { secret: boolean })[]> {
+export async function userFiles({ spec }: BootstrapConfig, lookup: DataLookup): Promise<UserFile[]> {
   const files = [];
   for (const { path, content: text = '', contentFrom, permissions } of spec.files ?? []) {
     const content = contentFrom ? await readContent(contentFrom, lookup) : Buffer.from(text);

@@ -12,7 +12,7 @@ import type { WorkloadCluster } from '../resources/cluster-api.js';
 /** Older releases join etcd under the host's name, whatever the configuration says. */
 const FIRST_WITH_MEMBER_NAMES = 'v1.31.1+k0s.0';
 
-export interface ControllerSetting {
+interface ControllerSetting {
   role: Role;
   cluster?: WorkloadCluster;
   machineName?: string;

@@ -9,11 +9,10 @@ import {
 } from '@k0sway/config';
 import { K0swayError, messageOf } from '@k0sway/secrets';
 import { DIGEST_ANNOTATION } from '../resources/digests.js';
+import { fetchThroughProxy } from './fetch-text.js';
 
 const ARCHITECTURES: readonly Architecture[] = ['amd64', 'arm64', 'arm', 'riscv64'];
 const REMEMBER_MS = 60_000;
-const FETCH_TIMEOUT_MS = 15_000;
-const LARGEST_TEXT_BYTES = 1 << 20;
 
 export interface Download {
   arch: Architecture;
@@ -21,7 +20,7 @@ export interface Download {
   sha256: string;
 }
 
-export interface Wanted {
+interface Wanted {
   version?: string;
   url?: string;
   sha256?: Digests;
@@ -108,27 +107,4 @@ function noDigest(cause: string): K0swayError {
     kind: 'refused',
     hint: cure,
   });
-}
-
-async function fetchThroughProxy(url: string, signal?: AbortSignal): Promise<string> {
-  // Bundled, a CommonJS module has no named exports.
-  const { EnvHttpProxyAgent, fetch } = (await import('undici')).default;
-  const dispatcher = new EnvHttpProxyAgent({
-    headersTimeout: FETCH_TIMEOUT_MS,
-    bodyTimeout: FETCH_TIMEOUT_MS,
-    maxResponseSize: LARGEST_TEXT_BYTES,
-    proxyTunnel: false,
-  });
-  // `fetch` takes no credentials in a URL, and its error would repeat them.
-  const bare = new URL(url);
-  const login = bare.username && Buffer.from(decodeURIComponent(`${bare.username}:${bare.password}`));
-  bare.username = bare.password = '';
-  const headers = login ? { authorization: `Basic ${login.toString('base64')}` } : undefined;
-  try {
-    const response = await fetch(bare, { dispatcher, headers, signal });
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    return await response.text();
-  } finally {
-    await dispatcher.destroy();
-  }
 }

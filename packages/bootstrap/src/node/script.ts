@@ -12,12 +12,13 @@ const MACHINES: Record<Architecture, string> = {
   riscv64: 'riscv64',
 };
 
+/** Without comments and empty lines, since clouds limit the size of user data. */
 const FUNCTIONS = readFileSync(new URL('../../scripts/node.sh', import.meta.url), 'utf8').replace(
   /^(?:#.*)?\n/gm,
   '',
 );
 
-export interface Steps {
+interface Steps {
   before: readonly string[];
   /** Empty when the machine has k0s. */
   downloads: readonly Download[];

@@ -1,25 +1,25 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
-import { describeInstall, type Install, k0sConfigText, type ValueMap, writeYaml } from '@k0sway/config';
-import { K0swayError, Sensitive } from '@k0sway/secrets';
+import { type Install, k0sConfigText, type ValueMap, writeYaml } from '@k0sway/config';
+import { Sensitive } from '@k0sway/secrets';
 import { quote } from 'shlex';
+import { badInput } from '../errors.js';
 import { authorityFiles, type Authorities } from '../pki.js';
 import type { Owner, WorkloadCluster } from '../resources/cluster-api.js';
 import type { BootstrapConfig } from '../resources/config.js';
-import { type DataLookup, readContent } from '../resources/data.js';
+import { type DataLookup, readContent, yamlStream } from '../resources/data.js';
+import { parseK0sVersion } from '../resources/schema.js';
 import { tunnelClient, TUNNEL_STACK } from '../tunnel/manifests.js';
 import type { Tunnel } from '../tunnel/settings.js';
 import { readCustomData } from './custom-data.js';
 import { type NodeFile, PRIVATE, textFile, userFiles } from './files.js';
+import { installOf, machineNameOf } from './install.js';
 import { controllerK0sConfig } from './k0s-config.js';
-import type { Releases } from './releases.js';
+import type { Download, Releases } from './releases.js';
 import { bootstrapScript } from './script.js';
 
-const MACHINE_LABEL = 'k0smotron.io/machine-name';
-const LONGEST_LABEL_VALUE = 63;
-
 /** All that one machine's user data is made from. */
-export interface NodeInput {
+interface NodeInput {
   config: BootstrapConfig;
   owner?: Owner;
   cluster?: WorkloadCluster;
@@ -28,18 +28,20 @@ export interface NodeInput {
   /** For the founder. k0s makes those that are missing. */
   authorities?: Authorities;
   tunnel?: Tunnel;
+  /** For a controller that has no k0s configuration of its own. */
+  defaultK0s?: ValueMap;
   lookup: DataLookup;
   releases: Releases;
 }
 
 /** Finishes the cloud-config. It cannot fail, so no token is ever made in vain. */
-export type UserDataWriter = (joinToken?: Sensitive) => Sensitive;
+type UserDataWriter = (joinToken?: Sensitive) => Sensitive;
 
 export async function prepareUserData(input: NodeInput): Promise<UserDataWriter> {
-  const { config, owner, joins, lookup, releases } = input;
-  const { spec, before, after, customUserData, sha256 } = config;
-  const version = config.version ?? owner?.version;
-  const install = installOf(input);
+  const { config, owner, joins, lookup } = input;
+  const { spec, before, after, customUserData } = config;
+  const version = config.version ?? parseK0sVersion(owner?.version);
+  const install = installOf(config, owner, joins);
   const own = await userFiles(config, lookup);
   const files = [...controllerFiles(input, install, version), ...own];
   const scriptPath = posix.join(spec.workingDir ?? '/etc', 'k0s-bootstrap.sh');
@@ -47,11 +49,10 @@ export async function prepareUserData(input: NodeInput): Promise<UserDataWriter>
   const repeated = paths.find((path, index) => paths.indexOf(path) < index);
   if (repeated) {
     const message = `${config.kind} "${config.metadata.name}" lists ${repeated}, which the install writes itself.`;
-    throw new K0swayError('file-conflict', message, { kind: 'usage', hint: 'Give the file another path.' });
+    throw badInput('file-conflict', message, 'Give the file another path.');
   }
   const custom = customUserData && readCustomData(await readContent(customUserData, lookup), paths);
-  const wanted = { version, url: spec.downloadURL || undefined, sha256 };
-  const downloads = spec.preInstalledK0s ? [] : await releases.pin(wanted);
+  const downloads = await downloadsOf(input, version);
   const script = textFile(scriptPath, bootstrapScript({ before, downloads, install, after }), 0o700);
 
   return (joinToken) => {
@@ -66,30 +67,16 @@ export async function prepareUserData(input: NodeInput): Promise<UserDataWriter>
   };
 }
 
-/** The machines of a pool share their data, so they cannot take a name from it. */
-function machineNameOf({ owner }: NodeInput): string | undefined {
-  return owner?.kind === 'Machine' ? owner.name : undefined;
-}
-
-function installOf(input: NodeInput): Install {
-  const { args, spec, role, metadata } = input.config;
-  const machine = machineNameOf(input);
-  const folder = spec.workingDir ?? '/etc';
-  const labelled = machine && machine.length <= LONGEST_LABEL_VALUE && args.role !== 'controller';
-  const labels = labelled
-    ? { labels: [`${MACHINE_LABEL}=${machine}`, ...(args.flags.labels ?? [])] }
-    : undefined;
-  const autopilot = machine && role === 'controller' ? { AUTOPILOT_HOSTNAME: metadata.name } : undefined;
-  const host = {
-    ...args,
-    hostname: args.hostname ?? (spec.useSystemHostname ? undefined : machine),
-    installPath: spec.k0sInstallDir && posix.join(spec.k0sInstallDir, 'k0s'),
-    configPath: args.configPath ?? posix.join(folder, 'k0s.yaml'),
-    tokenPath: args.tokenPath ?? posix.join(folder, 'k0s.token'),
-    flags: { ...args.flags, ...labels },
-    environment: { ...autopilot, ...args.environment },
-  };
-  return describeInstall(host, { joins: input.joins, dynamicConfig: args.dynamicConfig ?? true });
+async function downloadsOf({ config, owner, releases }: NodeInput, version?: string): Promise<Download[]> {
+  const { spec, sha256 } = config;
+  if (spec.preInstalledK0s) return [];
+  const url = spec.downloadURL || undefined;
+  // The latest release must not stand in for a version that was stated and not understood.
+  if (!version && !url && owner?.version) {
+    const message = `${owner.kind} "${owner.name}" has the version "${owner.version}", which is no k0s version.`;
+    throw badInput('no-version', message, "Write it as v1.34.3, or set the config's spec.version.");
+  }
+  return releases.pin({ version, url, sha256 });
 }
 
 function controllerFiles(input: NodeInput, { paths }: Install, version: string | undefined): NodeFile[] {
@@ -98,18 +85,18 @@ function controllerFiles(input: NodeInput, { paths }: Install, version: string |
   const files = authorityFiles(authorities, paths.dataDir);
   const bringsItsOwn = !config.k0s && config.spec.files?.some(({ path }) => path === paths.config);
   if (!bringsItsOwn) {
-    const k0s = controllerK0sConfig(config.k0s, {
+    const k0s = controllerK0sConfig(config.k0s ?? input.defaultK0s, {
       role: config.args.role,
       cluster,
       version,
-      machineName: machineNameOf(input),
+      machineName: machineNameOf(input.owner),
       tunnelAddress: tunnel?.serverAddress,
     });
     files.unshift(textFile(paths.config, k0sConfigText(k0s).reveal(), PRIVATE));
   }
   if (tunnel) {
     const path = posix.join(paths.dataDir, 'manifests', TUNNEL_STACK, 'manifest.yaml');
-    files.push(textFile(path, tunnelClient(tunnel).map(writeYaml).join('---\n'), PRIVATE));
+    files.push(textFile(path, yamlStream(tunnelClient(tunnel)), PRIVATE));
   }
   return files;
 }

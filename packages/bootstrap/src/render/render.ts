@@ -1,25 +1,19 @@
-import { randomUUID } from 'node:crypto';
-import {
-  decodeJoinToken,
-  type Diagnostic,
-  type Digests,
-  type K0s,
-  type ValueMap,
-  writeYaml,
-} from '@k0sway/config';
+import { decodeJoinToken, type Diagnostic, type Digests, type K0s, type ValueMap } from '@k0sway/config';
 import { Sensitive } from '@k0sway/secrets';
-import { adminKubeconfig } from '../kubeconfig.js';
+import { badInput } from '../errors.js';
 import { type ReleaseOptions, Releases } from '../node/releases.js';
 import { prepareUserData } from '../node/user-data.js';
 import { readAuthorities } from '../pki.js';
 import type { BootstrapConfig } from '../resources/config.js';
-import { clusterSecret, type DataLookup } from '../resources/data.js';
+import { yamlStream } from '../resources/data.js';
 import type { Resources } from '../resources/documents.js';
+import { parseK0sVersion } from '../resources/schema.js';
 import { bootstrapSecret, statusOf } from '../resources/status.js';
-import { tunnelServer } from '../tunnel/manifests.js';
-import { statedTunnel } from '../tunnel/offline.js';
-import { tokenSecretName, type Tunnel, tunnelRoute } from '../tunnel/settings.js';
-import { type Choice, type Subject, subjectsOf, usage } from './subjects.js';
+import { type Choice, type Subject, subjectsOf } from './subjects.js';
+import { serverObjects, tunnelOf } from './tunnel.js';
+
+const UNPINNED =
+  'no k0s version is stated, so machines get the latest release, which may be newer than the cluster; pass --k0s-version';
 
 type Role = BootstrapConfig['role'];
 
@@ -65,10 +59,22 @@ export async function renderBootstrap(resources: Resources, options: RenderOptio
     const tunnel = await tunnelOf(subject, lookup, joins);
     if (tunnel) servers.set(tunnel.cluster.name, await serverObjects(tunnel, lookup));
     const config = withDefaults(subject, options);
-    const write = await prepareUserData({ ...subject, config, joins, authorities, tunnel, lookup, releases });
+    if (k0s && takesLatest(config)) resources.report.warn({ file: 'the cluster file' }, UNPINNED);
+    const defaultK0s = k0s?.config;
+    const write = await prepareUserData({
+      ...subject,
+      config,
+      joins,
+      authorities,
+      tunnel,
+      defaultK0s,
+      lookup,
+      releases,
+    });
     prepared.push({ ...subject, write });
   }
 
+  // Tokens come last, so that a fault in any config leaves none behind.
   const tokens: Partial<Record<Role, Sensitive>> = {};
   const rendered: Rendered[] = [];
   for (const { config, clusterName, write } of prepared) {
@@ -95,48 +101,30 @@ function checkJoining(subjects: readonly Subject[], joinToken: RenderOptions['jo
   if (misfit) {
     const given = tokenRole ? `, and this one is for a ${tokenRole}` : '';
     const message = `${misfit.kind} "${misfit.metadata.name}" needs a ${misfit.role}'s join token${given}.`;
-    throw usage('wrong-join-token', message, `Pass --join-token-file or --cluster.${choose}`);
+    throw badInput('wrong-join-token', message, `Pass --join-token-file or --cluster.${choose}`);
   }
   if (!joinToken && subjects.length > 1) {
     const message = 'With no join token, each of these controllers would found a cluster of its own.';
-    throw usage('several-founders', message, 'Choose the first with --name, and give the others a token.');
+    throw badInput('several-founders', message, 'Choose the first with --name, and give the others a token.');
   }
 }
 
 function withDefaults({ config, owner }: Subject, { k0s, ...given }: RenderOptions): BootstrapConfig {
-  const version = config.version ?? owner?.version ?? given.version ?? k0s?.version;
+  const version = config.version ?? parseK0sVersion(owner?.version) ?? given.version ?? k0s?.version;
   const pinned =
     k0s && version === k0s.version && Object.keys(k0s.sha256).length > 0 ? k0s.sha256 : undefined;
   return {
     ...config,
     version,
     sha256: given.sha256 ?? config.sha256 ?? pinned,
-    k0s: config.k0s ?? k0s?.config,
     args: { ...config.args, dynamicConfig: config.args.dynamicConfig ?? k0s?.dynamicConfig },
   };
 }
 
-/** Only the founder may make up the token: every controller has to deploy the same client. */
-function tunnelOf(subject: Subject, lookup: DataLookup, joins: boolean): Promise<Tunnel | undefined> {
-  const { config, clusterName: name = 'k0s' } = subject;
-  const cluster = subject.cluster ?? { name, namespace: config.metadata.namespace };
-  return statedTunnel(config, cluster, lookup, joins ? undefined : new Sensitive(randomUUID()));
-}
-
-/** The kubeconfig is among them when the cluster's CA is at hand. */
-async function serverObjects(tunnel: Tunnel, lookup: DataLookup): Promise<ValueMap[]> {
-  const { cluster, token } = tunnel;
-  const objects = [
-    clusterSecret(cluster, tokenSecretName(cluster.name), { value: token.reveal() }),
-    ...tunnelServer(tunnel),
-  ];
-  const { ca } = await readAuthorities(cluster.name, lookup);
-  if (!ca) return objects;
-  const route = tunnelRoute(tunnel);
-  const kubeconfig = await adminKubeconfig(cluster.name, ca, route);
-  return [...objects, clusterSecret(cluster, route.secretName, { value: kubeconfig.reveal() })];
+function takesLatest({ version, spec }: BootstrapConfig): boolean {
+  return !version && !spec.downloadURL && !spec.preInstalledK0s;
 }
 
 function stream(objects: readonly ValueMap[]): Sensitive {
-  return new Sensitive(objects.map(writeYaml).join('---\n'));
+  return new Sensitive(yamlStream(objects));
 }

@@ -1,4 +1,4 @@
-import { K0swayError } from '@k0sway/secrets';
+import { badInput } from '../errors.js';
 import {
   CLUSTER_LABEL,
   clusterSchema,
@@ -28,23 +28,23 @@ export interface Subject {
   clusterName?: string;
 }
 
-export function usage(code: string, message: string, hint?: string): K0swayError {
-  return new K0swayError(code, message, { kind: 'usage', hint });
-}
-
 export function subjectsOf(resources: Resources, { names = [], count }: Choice): Subject[] {
   const all = resources.ofKind(...Object.keys(SPECS));
-  if (all.length === 0) throw usage('no-config', `The files hold none of ${Object.keys(SPECS).join(', ')}.`);
+  if (all.length === 0)
+    throw badInput('no-config', `The files hold none of ${Object.keys(SPECS).join(', ')}.`);
   const unknown = names.find((name) => !all.some((document) => document.name === name));
   if (unknown !== undefined) {
     const hint = `There are: ${all.map(({ name }) => name).join(', ')}.`;
-    throw usage('no-config', `No config or template is named "${unknown}".`, hint);
+    throw badInput('no-config', `No config or template is named "${unknown}".`, hint);
   }
   const chosen = all.filter(({ name }) => names.length === 0 || names.includes(name));
   if (count !== undefined) checkCount(count, chosen);
 
+  const owners = resources
+    .ofKind('Machine', 'MachinePool', 'MachineDeployment', 'MachineSet')
+    .map((document) => resources.check(ownerSchema, document));
   const subjects = chosen.flatMap((document) => {
-    const subject = subjectOf(resources, document);
+    const subject = subjectOf(resources, owners, document);
     if (document.kind !== TEMPLATE || count === undefined) return [subject];
     const { metadata } = subject.config;
     return Array.from({ length: count }, (_, index) => ({
@@ -54,7 +54,8 @@ export function subjectsOf(resources: Resources, { names = [], count }: Choice):
   });
   const seen = new Set<string>();
   for (const { name } of subjects.map(({ config }) => config.metadata)) {
-    if (seen.has(name)) throw usage('name-clash', `Two configs are named "${name}".`, 'Render them apart.');
+    if (seen.has(name))
+      throw badInput('name-clash', `Two configs are named "${name}".`, 'Render them apart.');
     seen.add(name);
   }
   return subjects;
@@ -62,19 +63,21 @@ export function subjectsOf(resources: Resources, { names = [], count }: Choice):
 
 function checkCount(count: number, chosen: readonly Document[]): void {
   if (!Number.isInteger(count) || count < 1 || count > MOST_COPIES) {
-    throw usage('bad-count', `The count must be from 1 to ${MOST_COPIES}.`);
+    throw badInput('bad-count', `The count must be from 1 to ${MOST_COPIES}.`);
   }
-  if (!chosen.some(({ kind }) => kind === TEMPLATE)) throw usage('bad-count', `A count needs a ${TEMPLATE}.`);
+  if (!chosen.some(({ kind }) => kind === TEMPLATE))
+    throw badInput('bad-count', `A count needs a ${TEMPLATE}.`);
 }
 
-function subjectOf(resources: Resources, document: Document): Subject {
+function subjectOf(resources: Resources, owners: readonly Owner[], document: Document): Subject {
   const config = readConfig(document.node, resources.report);
-  const beside = (...kinds: string[]): Document[] =>
-    resources.ofKind(...kinds).filter(({ namespace }) => namespace === document.namespace);
-  const owner = beside('Machine', 'MachinePool', 'MachineDeployment', 'MachineSet')
-    .map((other) => resources.check(ownerSchema, other))
-    .find(({ config }) => config?.kind === document.kind && config.name === document.name);
-  const clusters = beside('Cluster');
+  const owner = owners.find(
+    ({ namespace, config: reference }) =>
+      namespace === document.namespace &&
+      reference?.kind === document.kind &&
+      reference.name === document.name,
+  );
+  const clusters = resources.ofKind('Cluster').filter(({ namespace }) => namespace === document.namespace);
   const sole = clusters.length === 1 ? clusters[0]?.name : undefined;
   const clusterName = owner?.clusterName ?? config.metadata.labels?.[CLUSTER_LABEL] ?? sole;
   const cluster = clusters.find(({ name }) => name === clusterName);

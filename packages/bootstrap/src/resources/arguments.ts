@@ -24,9 +24,16 @@ const PATH_FLAGS = {
   configPath: 'config',
   tokenPath: 'token-file',
 };
+/** The install states these itself, from the fields that they are read into. */
 const TAKEN_OVER = [
   ...Object.values(PATH_FLAGS),
-  ...['single', 'enable-worker', 'no-taints', 'enable-dynamic-config', 'env', 'force', 'start'],
+  'single',
+  'enable-worker',
+  'no-taints',
+  'enable-dynamic-config',
+  'env',
+  'force',
+  'start',
 ];
 
 export function readArguments(command: 'controller' | 'worker', node: YamlNode, report: Report): Arguments {
@@ -74,9 +81,12 @@ function wordsOf(item: YamlNode, report: Report): string[] {
   }
 }
 
+/** A word that is no flag must be the value of the flag before it. */
 function isStray(word: string, previous = ''): boolean {
   if (word.startsWith('-')) return false;
-  return previous.includes('=') || Object.values(parseArguments([previous, word]))[0]?.[0] !== word;
+  if (previous.includes('=')) return true;
+  const [values] = Object.values(parseArguments([previous, word]));
+  return values?.[0] !== word;
 }
 
 function environmentOf(flags: Flags, node: YamlNode, report: Report): Record<string, string> {

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { parseK0sVersion } from './schema.js';
 
 export const CLUSTER_API_GROUP = 'cluster.x-k8s.io';
 export const CLUSTER_LABEL = 'cluster.x-k8s.io/cluster-name';
@@ -26,6 +25,7 @@ export interface Owner {
   deleting: boolean;
   clusterName?: string;
   config?: { kind: string; name: string };
+  /** As written. */
   version?: string;
   provisioned: boolean;
   hasNode: boolean;
@@ -116,7 +116,7 @@ export const ownerSchema = z
       deleting: metadata.deletionTimestamp !== undefined,
       clusterName: spec.clusterName,
       config: machine.bootstrap?.configRef,
-      version: parseK0sVersion(machine.version),
+      version: machine.version,
       provisioned: Boolean(status.infrastructureReady || status.initialization?.infrastructureProvisioned),
       hasNode: Boolean(status.nodeRef?.name),
       address: firstAddress(status.addresses, ['InternalIP', 'ExternalIP']),

@@ -2,7 +2,6 @@ import {
   checkNode,
   type Digests,
   isValueMap,
-  itemsOf,
   nodeAt,
   type Report,
   textOf,
@@ -12,6 +11,7 @@ import {
 } from '@k0sway/config';
 import { z } from 'zod';
 import { type Arguments, readArguments } from './arguments.js';
+import { checkSources, checkSupport } from './checks.js';
 import { DIGEST_ANNOTATION, DIGEST_FORMS, parseDigests } from './digests.js';
 import {
   type ConfigKind,
@@ -114,35 +114,4 @@ function fromTemplate(
     'cluster.x-k8s.io/cloned-from-groupkind': `${resource.kind}.${GROUP}`,
   };
   return { apiVersion: resource.apiVersion, metadata: { name, namespace, ...metadata, annotations }, spec };
-}
-
-function checkSupport({ ignition, provisioner = {} }: Spec, node: YamlNode, report: Report): void {
-  const place = nodeAt(node, ignition ? 'ignition' : 'provisioner');
-  if (provisioner.platform === 'windows' || provisioner.type?.startsWith('powershell')) {
-    report.error(place, 'Windows is not supported: k0sway writes cloud-config for Linux');
-  } else if (ignition || provisioner.ignition || provisioner.type === 'ignition') {
-    report.error(place, 'Ignition is not supported: k0sway writes cloud-config for Linux');
-  }
-}
-
-/** As in k0smotron, what is ambiguous refuses a worker, and is settled by precedence for a controller. */
-function checkSources(spec: Spec, node: YamlNode, role: BootstrapConfig['role'], report: Report): void {
-  const severity = role === 'worker' ? 'error' : 'warn';
-  const checkSource = (source: ContentSource | undefined, place: YamlNode): void => {
-    if (!source || !source.secretRef !== !source.configMapRef) return;
-    report[source.secretRef ? severity : 'error'](place, 'give exactly one of secretRef and configMapRef');
-  };
-  checkSource(spec.customUserDataRef, nodeAt(node, 'customUserDataRef'));
-  checkSource(spec.provisioner?.customUserDataRef, nodeAt(node, 'provisioner', 'customUserDataRef'));
-  const paths = new Set<string>();
-  const places = itemsOf(nodeAt(node, 'files'));
-  for (const [index, { path, content, contentFrom }] of (spec.files ?? []).entries()) {
-    const place = places[index] ?? node;
-    if (contentFrom ? content : content === undefined) {
-      report[severity](place, 'a file needs exactly one of content and contentFrom');
-    }
-    if (paths.has(path)) report.error(place, `${path} is listed twice`);
-    paths.add(path);
-    checkSource(contentFrom, nodeAt(place, 'contentFrom'));
-  }
 }

@@ -1,10 +1,10 @@
-import type { ValueMap } from '@k0sway/config';
-import { K0swayError } from '@k0sway/secrets';
+import { type ValueMap, writeYaml } from '@k0sway/config';
 import { z } from 'zod';
+import { badInput } from '../errors.js';
 import { CLUSTER_LABEL } from './cluster-api.js';
 import type { ContentSource } from './schema.js';
 
-export type DataKind = 'Secret' | 'ConfigMap';
+type DataKind = 'Secret' | 'ConfigMap';
 export type Data = ReadonlyMap<string, Buffer>;
 
 /** Finds a Secret or ConfigMap in one namespace. */
@@ -44,10 +44,8 @@ export async function readContent(
   const content = data?.get(key);
   if (content) return content;
   const message = data ? `${kind} "${name}" has no key "${key}".` : `${kind} "${name}" was not found.`;
-  throw new K0swayError('missing-content', message, {
-    kind: 'usage',
-    hint: 'It must be in the same namespace as the config; offline, among the files that are read.',
-  });
+  const hint = 'It must be in the same namespace as the config; offline, among the files that are read.';
+  throw badInput('missing-content', message, hint);
 }
 
 /** A Secret as Cluster API's contract has it. */
@@ -71,4 +69,8 @@ export function encodeData(data: Readonly<Record<string, string | undefined>>): 
   return Object.fromEntries(
     Object.entries(data).map(([key, text]) => [key, text && Buffer.from(text).toString('base64')]),
   );
+}
+
+export function yamlStream(objects: readonly ValueMap[]): string {
+  return objects.map(writeYaml).join('---\n');
 }

@@ -5,8 +5,10 @@ export const DIGEST_ANNOTATION = 'k0sway.io/sha256';
 export const DIGEST_FORMS = 'a SHA-256 digest, or a list such as amd64=DIGEST,arm64=DIGEST';
 
 export function parseDigests(values: readonly string[]): Digests | undefined {
-  const items = values.flatMap((value) => value.split(',')).map((item) => item.trim().split('='));
-  const bare = items.flat().length === 1;
-  if (!bare && items.some((item) => item.length !== 2)) return undefined;
-  return fields.digests.safeParse(bare ? items[0]?.[0] : Object.fromEntries(items)).data;
+  const items = values.flatMap((value) => value.split(',')).map((item) => item.trim());
+  const [first = ''] = items;
+  if (items.length === 1 && !first.includes('=')) return fields.digests.safeParse(first).data;
+  const pairs = items.map((item) => item.split('='));
+  if (pairs.some((pair) => pair.length !== 2)) return undefined;
+  return fields.digests.safeParse(Object.fromEntries(pairs)).data;
 }

@@ -1,3 +1,4 @@
+import { timestamp } from '../time.js';
 import type { BootstrapConfig } from './config.js';
 import { clusterSecret, type Manifest } from './data.js';
 import type { Status } from './schema.js';
@@ -6,6 +7,10 @@ import type { Status } from './schema.js';
 export interface Obstacle {
   reason: 'WaitingForControlPlaneInitialization' | 'DataSecretGenerationFailed' | 'InternalError';
   message: string;
+}
+
+export function isWaiting({ reason }: Obstacle): boolean {
+  return reason === 'WaitingForControlPlaneInitialization';
 }
 
 /** The key beside `value` and `format` under which the provider remembers a machine's token. */
@@ -33,16 +38,21 @@ export function bootstrapSecret(
 /** With no obstacle, the config is ready. */
 export function statusOf(secretName: string, obstacle?: Obstacle, previous: Status = {}): Status {
   const status = obstacle ? 'False' : 'True';
-  const severity = obstacle && { severity: obstacle.reason.startsWith('Waiting') ? 'Info' : 'Error' };
+  const explanation = obstacle
+    ? { ...obstacle, severity: severityOf(obstacle) }
+    : { reason: 'Available', message: '' };
   const conditions = ['Ready', 'DataSecretAvailable'].map((type) => ({
     type,
     status,
     lastTransitionTime:
       previous.conditions?.find((old) => old.type === type && old.status === status)?.lastTransitionTime ??
-      new Date().toISOString().replace(/\.\d+/, ''),
-    ...(obstacle ?? { reason: 'Available', message: '' }),
-    ...severity,
+      timestamp(),
+    ...explanation,
   }));
   if (obstacle) return { ready: false, conditions };
   return { ready: true, dataSecretName: secretName, initialization: { dataSecretCreated: true }, conditions };
+}
+
+function severityOf(obstacle: Obstacle): string {
+  return isWaiting(obstacle) ? 'Info' : 'Error';
 }

@@ -1,4 +1,5 @@
-import { K0swayError, Sensitive } from '@k0sway/secrets';
+import { Sensitive } from '@k0sway/secrets';
+import { badInput } from '../errors.js';
 import type { BootstrapConfig } from '../resources/config.js';
 import type { DataLookup } from '../resources/data.js';
 import { tokenSecretName, type Tunnel } from './settings.js';
@@ -11,11 +12,8 @@ export async function statedTunnel(
   newToken?: Sensitive,
 ): Promise<Tunnel | undefined> {
   if (!tunneling) return undefined;
-  const needs = (what: string, hint: string): K0swayError =>
-    new K0swayError('incomplete-tunnel', `${kind} "${metadata.name}" needs ${what}.`, {
-      kind: 'usage',
-      hint,
-    });
+  const needs = (what: string, hint: string): Error =>
+    badInput('incomplete-tunnel', `${kind} "${metadata.name}" needs ${what}.`, hint);
   const { serverAddress } = tunneling;
   if (!serverAddress) throw needs('spec.tunneling.serverAddress', 'Give the address of the frp server.');
   const secretName = tokenSecretName(cluster.name);
