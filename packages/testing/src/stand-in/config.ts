@@ -46,7 +46,7 @@ export function parseConfig(text: string): ClusterSpec {
   }
 }
 
-export function validateConfig(spec: ClusterSpec): ClusterSpec {
+function validateConfig(spec: ClusterSpec): ClusterSpec {
   const { provider = 'kuberouter', podCIDR, serviceCIDR } = spec.network ?? {};
   const problems = [
     !['kuberouter', 'calico', 'custom'].includes(provider) &&

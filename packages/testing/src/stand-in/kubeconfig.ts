@@ -53,7 +53,7 @@ export function adminEndpoint(dataDir: string): Endpoint {
   return parseKubeconfig(readText(`${dataDir}/pki/admin.conf`));
 }
 
-export type JoinUser = 'kubelet-bootstrap' | 'controller-bootstrap';
+type JoinUser = 'kubelet-bootstrap' | 'controller-bootstrap';
 
 export function encodeToken(endpoint: Endpoint, user: JoinUser): string {
   return gzipSync(renderKubeconfig(endpoint, { cluster: 'k0s', context: 'k0s', user })).toString('base64');

@@ -2,7 +2,7 @@ import { parseAllDocuments } from 'yaml';
 
 export type Labels = Record<string, string>;
 
-export interface Metadata {
+interface Metadata {
   name: string;
   namespace?: string;
   uid?: string;
@@ -26,7 +26,7 @@ export interface KubeObject<Spec = unknown, Status = unknown> {
   stringData?: Record<string, string>;
 }
 
-export interface Condition {
+interface Condition {
   type: string;
   status: string;
   reason?: string;

@@ -25,7 +25,7 @@ const KINDS = {
   'k0s.k0sproject.io/v1beta1': 'ClusterConfig',
 };
 
-export const BUILT_IN: readonly Resource[] = Object.entries(KINDS).flatMap(([apiVersion, kinds]) =>
+const BUILT_IN: readonly Resource[] = Object.entries(KINDS).flatMap(([apiVersion, kinds]) =>
   kinds.split(/\s+/).map((entry) => {
     const kind = entry.replace('*', '');
     const plural = `${kind.toLowerCase().replace(/s$/, 'se').replace(/y$/, 'ie')}s`;

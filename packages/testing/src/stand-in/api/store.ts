@@ -6,7 +6,7 @@ import { timestamp, type KubeObject } from './object.js';
 import { isSame, mergePatch } from './patch.js';
 import { qualified, resourceOf, resourcesWith, type Definition, type Resource } from './resources.js';
 
-export interface Reference {
+interface Reference {
   kind: string;
   metadata: { name: string; namespace?: string };
 }
