@@ -19,7 +19,7 @@ function mergePatch(target: Fields, patch: Fields): void {
   }
 }
 
-/** As much of Kubernetes as the engine asks for. Each run of kubectl counts as one call. */
+/** As much of Kubernetes as the engine asks for. Each read, run of kubectl or batch of patches counts as one call. */
 export class SimulatedApi {
   calls = 0;
   readonly members: Record<string, string> = {};
@@ -52,6 +52,16 @@ export class SimulatedApi {
         ? [...this.#nodes.values()]
         : [...this.#objects.values()].filter(({ kind }) => query.startsWith(`${kind}.`));
     return JSON.stringify({ items });
+  }
+
+  /** Names and patches in turn, as one command. */
+  patchNodes(pairs: readonly string[]): void {
+    this.calls++;
+    for (let index = 0; index < pairs.length; index += 2) {
+      const [name = '', patch = ''] = pairs.slice(index, index + 2);
+      const node = this.#nodes.get(name);
+      if (node) mergePatch(node, JSON.parse(patch) as Fields);
+    }
   }
 
   kubectl(words: readonly string[], input: string): string {

@@ -56,6 +56,7 @@ export class Fleet implements Connector {
     if ('JOIN_TOKEN' in inputs) return host.start(inputs);
     if ('ENTRY' in inputs) return host.history(inputs);
     if ('INSTALL_ARGUMENTS' in inputs) host.prepare(inputs);
+    if (inputs.PATCHES) this.api.patchNodes(split(inputs.PATCHES));
     if (inputs.PROGRAM) host.transact(inputs);
     if (inputs.MARK) host.markRoll(inputs.MARK);
     if (STACK !== undefined) this.stackFiles += host.writeStack(STACK, input);
