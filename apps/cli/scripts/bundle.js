@@ -33,7 +33,11 @@ const englishOnly = {
 
 await rm(outdir, { recursive: true, force: true });
 await build({
-  entryPoints: { main: join(root, 'dist/main.js'), commands: join(root, 'dist/commands/index.js') },
+  entryPoints: {
+    main: join(root, 'dist/main.js'),
+    commands: join(root, 'dist/commands/index.js'),
+    'resolve-hook': join(root, 'dist/plugins/resolve-hook.js'),
+  },
   outdir,
   bundle: true,
   splitting: true,

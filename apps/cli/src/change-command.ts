@@ -1,6 +1,6 @@
 import type { Cluster } from '@k0sway/config';
 import type { ApplyOptions, ApplyResult, Plan, RestoreOptions } from '@k0sway/engine';
-import { EngineCommand, type FlagsOf, outcomeView, planView, readinessView } from '@k0sway/plugin-kit';
+import { EngineCommand, type FlagsOf, outcomeView, readinessView } from '@k0sway/plugin-kit';
 import type { Command } from '@oclif/core';
 import { dryRunFlag, planFlags, planOptions, tuned, tuningFlags } from './flags.js';
 
@@ -15,11 +15,7 @@ export abstract class ChangeCommand<T extends typeof Command = typeof Command> e
     const cluster = tuned(loaded ?? (await this.loadCluster()), flags);
     return this.operate(async (engine, shared, progress) => {
       const options = { ...shared, ...planOptions(flags), ...this.consent(), ...request };
-      if (flags['dry-run']) {
-        const plan = await engine.plan(cluster, options);
-        this.output.print(planView(plan));
-        return { ...plan, changed: false };
-      }
+      if (flags['dry-run']) return { ...this.showPlan(await engine.plan(cluster, options)), changed: false };
       const result = await ('from' in options
         ? engine.restore(cluster, options)
         : engine.apply(cluster, options));

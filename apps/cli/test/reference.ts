@@ -4,7 +4,8 @@ type Flag = Command.Class['flags'][string];
 
 const INTRODUCTION = `# Commands
 
-Generated from the commands' own help. To refresh it: \`npx vitest run --project unit apps/cli/test/reference -u\`.
+Generated from the commands' own help. \`npx vitest run --project unit apps/cli -u\` refreshes it, and the
+[snapshot](api/commands.txt) of flags and JSON shapes.
 
 Results go to standard output; progress, warnings and questions go to standard error. With \`--json\`, standard
 output is one JSON document, on failure too (\`error.code\`, \`error.message\`). \`NO_COLOR\` turns colour off. The
@@ -16,7 +17,7 @@ first Ctrl-C stops at a safe point, and the second quits at once.
 | 1 | Failed, a connection, login, host key or \`--timeout\` included |
 | 2 | Bad usage or a bad file |
 | 3 | The answer is no: drift, not ready, preflight problems, or \`plan --check\` found changes |
-| 4 | Refused by a safety rule, or declined |
+| 4 | Refused by a safety rule or a plugin, or declined; nothing was changed |
 | 130 | Interrupted |
 
 ## Shared flags

@@ -31,6 +31,7 @@ export class Testbed {
   /** Further documents in the cluster file. */
   documents: Json[] = [];
   apiVersion = 'k0sway/v1';
+  name = 'test';
   env: Record<string, string> = {};
   previousVersion?: string;
   /** Whether the hosts are known to be as the file says, which spares the fault matrix an apply. */
@@ -115,7 +116,7 @@ export class Testbed {
     const cluster = {
       apiVersion: this.apiVersion,
       kind: 'Cluster',
-      metadata: { name: 'test' },
+      metadata: { name: this.name },
       spec: this.spec,
     };
     const text = [cluster, ...this.documents].map((document) =>

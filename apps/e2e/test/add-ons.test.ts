@@ -192,6 +192,9 @@ scenario('dynamic configuration', { controllers: 1, workers: 0 }, (bed) => {
     await bed.ok('apply');
     expect((await liveSpec()).scheduler?.extraArgs?.v).toBeUndefined();
     expect((await bed.text('config', 'status')).stdout).toContain('SuccessfulReconcile');
+    expect(JSON.parse((await bed.text('config', 'status', '-o', 'json')).stdout).items).toContainEqual(
+      expect.objectContaining({ reason: 'SuccessfulReconcile' }),
+    );
   });
 
   it('finds an edit of the live object, and repairs it', async () => {

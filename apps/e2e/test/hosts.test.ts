@@ -11,6 +11,7 @@ scenario('OpenRC and busybox', { controllers: 1, workers: 1, age: 'old', init: '
     });
     expect((await bed.ok('apply')).ready).toBe(true);
     await bed.ok('drift');
+    expect((await bed.ok('logs', 'worker-1')).lines).not.toEqual([]);
   });
 
   it('rolls back, upgrades and resets', async () => {

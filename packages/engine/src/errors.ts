@@ -9,7 +9,7 @@ export interface Problem {
 }
 
 export function describeProblem({ host, message, cure }: Problem): string {
-  return `${host ? `${host}: ` : ''}${message} ${cure}`;
+  return `${host ? `${host}: ` : ''}${message} ${cure}`.trimEnd();
 }
 
 /** Refuses with every problem at once. The first gives the error its code. */

@@ -8,7 +8,7 @@ export {
   upgrade,
 } from './operations/apply.js';
 export { backup, type Backup, type BackupOptions } from './operations/backup.js';
-export { type CachedFile, newestK0s, pullCache, type PullOptions } from './operations/cache.js';
+export { type CachedFile, newestK0s, newestK0sctl, pullCache, type PullOptions } from './operations/cache.js';
 export { drift, type Drift } from './operations/drift.js';
 export { type ConfigEvent, configStatus, editConfig } from './operations/dynamic-config.js';
 export {
@@ -18,6 +18,11 @@ export {
   type KubeconfigReceipt,
   saveKubeconfig,
 } from './operations/kubeconfig.js';
+export { type Effect, EFFECTS } from './operations/effects.js';
+export { kubectl, type KubectlOptions, type KubectlResult } from './operations/kubectl.js';
+export { type Log, type LogOptions, logs } from './operations/logs.js';
+export { render, type RenderedConfig, type RenderOptions, type RenderResult } from './operations/render.js';
+export { type SupportBundle, supportBundle, type SupportBundleOptions } from './operations/support-bundle.js';
 export { history, type History, type HistoryEntry } from './operations/history.js';
 export {
   reboot,
@@ -38,6 +43,14 @@ export { wait, type WaitOptions } from './operations/wait.js';
 export type { ClusterDifference, Subject } from './compare/difference.js';
 export type { Problem } from './errors.js';
 export type { EngineEvent, StepStatus } from './events.js';
+export type {
+  Deviation,
+  Extension,
+  Findings,
+  InspectedHost,
+  Inspection,
+  Objection,
+} from './extend/extension.js';
 export { hostNamed, type Selection } from './host/select.js';
 export { installArguments } from './host/unit.js';
 export type { ConsentOptions } from './operations/converge.js';

@@ -4,6 +4,7 @@ import { isK0swayError, K0swayError, messageOf, printable, Redactor } from '@k0s
 import { type Connector, createConnector, type TransportEvent } from '@k0sway/transport';
 import { Cache } from './artifacts/cache.js';
 import type { EngineEvent } from './events.js';
+import type { Extension } from './extend/extension.js';
 import { Shell } from './host/shell.js';
 import { RunLog } from './run-log.js';
 import { directoryStore, type Store } from './store.js';
@@ -18,6 +19,8 @@ export interface EngineOptions {
   store?: Store;
   /** Learns each secret that the run comes by, such as join tokens. */
   redactor?: Redactor;
+  /** Further preflight checks, drift checks and vetoes. */
+  extensions?: readonly Extension[];
   env?: NodeJS.ProcessEnv;
 }
 
@@ -28,6 +31,7 @@ export interface Session {
   redactor: Redactor;
   store: Store;
   cache: Cache;
+  extensions: readonly Extension[];
   emit: (event: EngineEvent) => void;
   shell: (host: Host) => Shell;
 }
@@ -63,7 +67,8 @@ export async function withSession<T>(
   );
 
   try {
-    const result = await work({ cluster, signal, redactor, store, cache, emit, shell });
+    const { extensions = [] } = options;
+    const result = await work({ cluster, signal, redactor, store, cache, extensions, emit, shell });
     await log.save(store);
     return result;
   } catch (error) {

@@ -1,6 +1,7 @@
 import type { Cluster, LoadedCluster, SecretOptions } from '@k0sway/config';
 import { type Command, Flags } from '@oclif/core';
 import { K0swayCommand } from './command.js';
+import { loadExtension, type NamedExtension } from './extensions.js';
 import { configFlag, globalFlags } from './flags.js';
 
 /** A command that reads the cluster file. */
@@ -17,7 +18,16 @@ export abstract class ClusterCommand<T extends typeof Command = typeof Command> 
   protected async load(options: SecretOptions = {}): Promise<LoadedCluster> {
     const { formatDiagnostic, loadCluster } = await import('@k0sway/config');
     const paths = this.flags.config as string[] | undefined;
-    const loaded = await loadCluster({ ...options, paths, stdin: process.stdin, signal: this.signal });
+    const vaults = Object.fromEntries(
+      (await this.extensions()).flatMap((plugin) => Object.entries(plugin.vaults ?? {})),
+    );
+    const loaded = await loadCluster({
+      vaults,
+      ...options,
+      paths,
+      stdin: process.stdin,
+      signal: this.signal,
+    });
     if (loaded.cluster.hosts.some((host) => host.bootstrap)) await this.#resolveBootstrap(loaded);
     for (const secret of loaded.cluster.secrets) this.output.redactor.add(secret);
     for (const warning of loaded.warnings) this.output.warn(formatDiagnostic(warning));
@@ -26,6 +36,11 @@ export abstract class ClusterCommand<T extends typeof Command = typeof Command> 
 
   protected async loadCluster(options?: SecretOptions): Promise<Cluster> {
     return (await this.load(options)).cluster;
+  }
+
+  /** What the plugins add: vaults, checks and vetoes. */
+  protected async extensions(): Promise<NamedExtension[]> {
+    return (await Promise.all(this.config.getPluginsList().map(loadExtension))).flat();
   }
 
   /** A plugin reads the bootstrap configs, and replaces `loaded.cluster`. */

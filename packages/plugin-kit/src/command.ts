@@ -1,6 +1,7 @@
 import { format } from 'node:util';
-import { isK0swayError, K0swayError, messageOf } from '@k0sway/secrets';
+import { type ErrorKind, isK0swayError, K0swayError, messageOf } from '@k0sway/secrets';
 import { Command, type Interfaces } from '@oclif/core';
+import { captureConsole } from './console.js';
 import { asK0swayError, EXIT_CODES, reportFailure, usageError } from './failure.js';
 import { globalFlags } from './flags.js';
 import { prompt } from './input.js';
@@ -9,6 +10,7 @@ import { Output } from './output.js';
 
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const SIGPIPE_EXIT_CODE = 141;
 
 export type FlagsOf<T extends typeof Command> = Interfaces.InferredFlags<
   typeof globalFlags & T['baseFlags'] & T['flags']
@@ -31,6 +33,7 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
   /** Aborted by Ctrl-C and by `--timeout`. */
   protected readonly signal: AbortSignal = this.#controller.signal;
   #stopListening: (() => void) | undefined;
+  #releaseConsole: (() => void) | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   abstract override run(): Promise<object>;
@@ -44,6 +47,7 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
     Object.assign(this, { flags, args, operands: argv });
     this.output.isDebug = Boolean(this.flags.debug);
     this.#stopListening = listenForInterrupts(this.#controller, this.output);
+    this.#releaseConsole = captureConsole(this.output);
     this.#limitTime(this.timeLimitMs());
   }
 
@@ -57,11 +61,21 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
     return Boolean(stdin.isTTY && stderr.isTTY);
   }
 
-  /** Exit with 1, yet keep the result, as when only some hosts answered. `run` returns what this does. */
-  protected failInPart<Result extends object>(result: Result, code: string, message: string): Result {
-    process.exitCode = EXIT_CODES.failed;
+  /** Fail, yet keep the result, as when only some hosts answered. `run` returns what this does. */
+  protected failInPart<Result extends object>(
+    result: Result,
+    code: string,
+    message: string,
+    kind: ErrorKind = 'failed',
+  ): Result {
+    process.exitCode = EXIT_CODES[kind];
     if (!this.output.isJson) reportFailure(this.output, new K0swayError(code, message));
     return { ...result, error: { code, message } };
+  }
+
+  /** For a command that only streams: it ends as SIGPIPE would end it, once `head` or the like has had enough. */
+  protected exitWhenUnread(): void {
+    this.output.terminal.stdout.once('error', () => process.exit(SIGPIPE_EXIT_CODE));
   }
 
   /** Exit with 3 after printing the result. */
@@ -111,6 +125,7 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
   protected override finally(): Promise<void> {
     clearTimeout(this.#timer);
     this.#stopListening?.();
+    this.#releaseConsole?.();
     return Promise.resolve();
   }
 

@@ -3,7 +3,9 @@ import { isK0swayError } from '@k0sway/secrets';
 import type { Command } from '@oclif/core';
 import { ClusterCommand } from './cluster-command.js';
 import { Progress } from './progress/progress.js';
+import { planMarkdown } from './views/markdown.js';
 import { outcomeView } from './views/outcome.js';
+import { planView } from './views/plan.js';
 
 /** It holds the selection of `--host` and `--pool`, where the command has those flags. */
 export type OperationOptions = Engine.EngineOptions & Engine.Selection;
@@ -18,9 +20,10 @@ export abstract class EngineCommand<T extends typeof Command = typeof Command> e
     const { host: hosts, pool, tag } = this.flags as { host?: string[]; pool?: string; tag?: string };
     const onEvent = (event: Engine.EngineEvent): void => progress.show(event);
     try {
+      const extensions = await this.extensions();
       return await operation(
         engine,
-        { hosts, pool, tag, onEvent, signal: this.signal, redactor: this.output.redactor },
+        { hosts, pool, tag, onEvent, extensions, signal: this.signal, redactor: this.output.redactor },
         progress,
       );
     } catch (error) {
@@ -29,6 +32,13 @@ export abstract class EngineCommand<T extends typeof Command = typeof Command> e
     } finally {
       progress.stop();
     }
+  }
+
+  /** Prints a plan that is not to be run. One that a plugin refuses exits with 4, as `apply` would. */
+  protected showPlan(plan: Engine.Plan, { markdown = false } = {}): Engine.Plan {
+    this.output.print(markdown ? planMarkdown(plan, (text) => this.output.clean(text)) : planView(plan));
+    const [objection] = plan.objections ?? [];
+    return objection ? this.failInPart(plan, objection.code, 'A plugin refuses this plan.', 'refused') : plan;
   }
 
   /** Asks about each plan on a terminal. Elsewhere the engine refuses what is destructive, short of `--yes`. */

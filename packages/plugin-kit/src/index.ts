@@ -1,3 +1,5 @@
+export type { Deviation, InspectedHost, Inspection, Objection, Plan, Step } from '@k0sway/engine';
+export { K0swayError, Sensitive, type Vault, type VaultProvider } from '@k0sway/secrets';
 export { Args, Flags } from '@oclif/core';
 export { type FlagsOf, K0swayCommand } from './command.js';
 export { asK0swayError, EXIT_CODES, reportFailure, usageError } from './failure.js';
@@ -15,7 +17,9 @@ export {
 } from './text.js';
 export { ClusterCommand } from './cluster-command.js';
 export { prompt, readInput } from './input.js';
-export { type RenderedConfig, renderingView } from './views/rendering.js';
+export { loadExtension, type PluginExtension } from './extensions.js';
+export { planMarkdown } from './views/markdown.js';
+export { renderingView } from './views/rendering.js';
 export { EngineCommand, type OperationOptions } from './engine-command.js';
 export { Progress } from './progress/progress.js';
 export { driftView } from './views/differences.js';

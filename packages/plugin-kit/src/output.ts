@@ -1,3 +1,5 @@
+import { Writable } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
 import { styleText } from 'node:util';
 import { printable, Redactor } from '@k0sway/secrets';
 import { type Block, isTable, layOut, type Line, mapText, oneLine, spansOf, textOf, toned } from './text.js';
@@ -55,6 +57,18 @@ export class Output {
     stdout.write(stdout.isTTY ? printable(text) : text);
   }
 
+  /** As `reveal`, for a stream. Bytes pass as they are, unless they go to a terminal. */
+  revealing(): Writable {
+    const { stdout } = this.terminal;
+    const decoder = new StringDecoder();
+    return new Writable({
+      write: (chunk: Buffer, _encoding, done): void => {
+        this.beforeWrite?.();
+        stdout.write(stdout.isTTY ? printable(decoder.write(chunk)) : chunk, () => done());
+      },
+    });
+  }
+
   clean(text: string): string {
     return printable(this.redactor.text(text));
   }
@@ -75,16 +89,16 @@ export class Output {
   #write(screen: Screen, blocks: string | readonly Block[]): void {
     this.beforeWrite?.();
     const lines = (typeof blocks === 'string' ? [blocks] : blocks).flatMap((block) =>
-      this.#cleanLines(block),
+      this.#cleanLines(block, (screen.isTTY && screen.columns) || Infinity),
     );
     screen.write(lines.map((line) => `${this.paint(line, screen)}\n`).join(''));
   }
 
-  #cleanLines(block: Block): Line[] {
+  #cleanLines(block: Block, width: number): Line[] {
     if (!isTable(block)) return [spansOf(block).map((span) => mapText(span, (text) => this.clean(text)))];
     const rows = block.rows.map((row) =>
       row.map((cell) => mapText(cell, (text) => oneLine(this.clean(text)))),
     );
-    return layOut({ head: block.head, rows });
+    return layOut({ head: block.head, rows }, width);
   }
 }

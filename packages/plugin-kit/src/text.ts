@@ -45,11 +45,15 @@ export function plural(count: number, noun: string): string {
 }
 
 /** Aligns the columns, with no borders, so that `awk` and `grep` work on them. */
-export function layOut({ head, rows }: Table): Line[] {
+export function layOut({ head, rows }: Table, screenWidth = Infinity): Line[] {
   const all = [head.map((title) => toned('bold', title.toUpperCase())), ...rows];
   const widths = head.map((_, column) =>
     all.reduce((widest, row) => Math.max(widest, textOf(row[column] ?? '').length), 0),
   );
+  const lastStartsAt = widths.slice(0, -1).reduce((sum, width) => sum + width + 2, 0);
+  // A long last column may wrap. Any other would no longer read as a table.
+  if (rows.length > 0 && lastStartsAt + (head.at(-1)?.length ?? 0) > screenWidth)
+    return asRecords({ head, rows });
   return all.map((row) =>
     row
       .slice(0, row.findLastIndex((cell) => textOf(cell) !== '') + 1)
@@ -57,6 +61,16 @@ export function layOut({ head, rows }: Table): Line[] {
         column === cells.length - 1 ? cell : mapText(cell, (text) => text.padEnd((widths[column] ?? 0) + 2)),
       ),
   );
+}
+
+/** Each row under its first cell, with a line for each further cell that says something. */
+function asRecords({ head, rows }: Table): Line[] {
+  return rows.flatMap(([first = '', ...cells]) => [
+    toned('bold', textOf(first)),
+    ...cells.flatMap((cell, index) =>
+      ['', '-'].includes(textOf(cell)) ? [] : [[toned('dim', `  ${head[index + 1]}: `), cell]],
+    ),
+  ]);
 }
 
 const LONGEST_LIST = 20;

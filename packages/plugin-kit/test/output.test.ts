@@ -38,3 +38,18 @@ describe('Output', () => {
     );
   });
 });
+
+it('turns a table that is too wide for the terminal into lists', () => {
+  const table = {
+    head: ['host', 'version', 'stacks', 'node'],
+    rows: [['controller-1', 'v1.34.3+k0s.0', '-', 'Ready']],
+  };
+  const shown = (shape: object) => {
+    const terminal = fakeTerminal({ ...shape, env: { NO_COLOR: '1' } });
+    new Output(terminal, false).print([table]);
+    return terminal.stdout.text;
+  };
+  expect(shown({ isTTY: true, columns: 30 })).toBe('controller-1\n  version: v1.34.3+k0s.0\n  node: Ready\n');
+  expect(shown({ isTTY: true, columns: 80 })).toMatch(/^HOST +VERSION/);
+  expect(shown({ isTTY: false, columns: 30 })).toMatch(/^HOST +VERSION/);
+});

@@ -14,8 +14,14 @@ import { History } from './history.js';
 import { Init } from './init.js';
 import { Install } from './install.js';
 import { Kubeconfig } from './kubeconfig.js';
+import { Kubectl } from './kubectl.js';
+import { Logs } from './logs.js';
 import { ManifestsApply } from './manifests/apply.js';
 import { Plan } from './plan.js';
+import { PluginsInstall } from './plugins/install.js';
+import { PluginsLink } from './plugins/link.js';
+import { PluginsList } from './plugins/list.js';
+import { PluginsUninstall } from './plugins/uninstall.js';
 import { Preflight } from './preflight.js';
 import { Reboot } from './reboot.js';
 import { Recover } from './recover.js';
@@ -25,6 +31,7 @@ import { Restart } from './restart.js';
 import { Restore } from './restore.js';
 import { Schema } from './schema.js';
 import { Status } from './status.js';
+import { SupportBundle } from './support-bundle.js';
 import { TokenCreate } from './token/create.js';
 import { Trust } from './trust.js';
 import { Upgrade } from './upgrade.js';
@@ -51,8 +58,14 @@ export const commands: Record<string, Command.Class> = {
   init: Init,
   install: Install,
   kubeconfig: Kubeconfig,
+  kubectl: Kubectl,
+  logs: Logs,
   'manifests:apply': ManifestsApply,
   plan: Plan,
+  plugins: PluginsList,
+  'plugins:install': PluginsInstall,
+  'plugins:link': PluginsLink,
+  'plugins:uninstall': PluginsUninstall,
   preflight: Preflight,
   reboot: Reboot,
   recover: Recover,
@@ -62,6 +75,7 @@ export const commands: Record<string, Command.Class> = {
   restore: Restore,
   schema: Schema,
   status: Status,
+  'support-bundle': SupportBundle,
   'token:create': TokenCreate,
   trust: Trust,
   upgrade: Upgrade,

@@ -1,31 +1,24 @@
-import { join, resolve } from 'node:path';
-import type { Rendering } from '@k0sway/config';
-import { ClusterCommand, Flags, type RenderedConfig, renderingView, usageError } from '@k0sway/plugin-kit';
-import { updatePrivateFile } from '@k0sway/secrets';
+import type { RenderResult } from '@k0sway/engine';
+import { EngineCommand, Flags, hostFlag, renderingView, usageError } from '@k0sway/plugin-kit';
 
-export class Render extends ClusterCommand<typeof Render> {
+export class Render extends EngineCommand<typeof Render> {
   static override summary = "Show each controller's k0s.yaml and manifest layout, offline.";
   static override description =
     'Secrets are hidden in what is printed. Only the files under --out hold them.';
   static override examples = ['k0sway render', 'k0sway render --out rendered'];
   static override flags = {
+    host: hostFlag,
     out: Flags.string({ char: 'o', helpValue: 'DIR', summary: 'Write DIR/HOST/k0s.yaml, with mode 0600.' }),
   };
 
-  async run(): Promise<Omit<Rendering, 'configs'> & { configs: RenderedConfig[] }> {
+  async run(): Promise<RenderResult> {
     const { out } = this.flags;
     if (out === '-')
       throw usageError('--out takes a folder.', 'Leave it out to print the files, secrets hidden.');
-    const { renderCluster } = await import('@k0sway/config');
-    const rendering = renderCluster(await this.loadCluster());
-    const configs: RenderedConfig[] = [];
-    for (const { host, text, redacted, sha256 } of rendering.configs) {
-      const path = out && join(resolve(out), host.replace(/^\.|\//g, '_'), 'k0s.yaml');
-      if (path) await updatePrivateFile(path, () => text.reveal(), this.signal);
-      configs.push({ host, sha256, redacted, path });
-    }
+    const cluster = await this.loadCluster();
+    const rendering = await this.operate((engine, options) => engine.render(cluster, { ...options, out }));
     for (const note of rendering.notes) this.output.note(note);
-    this.output.print(renderingView(configs, rendering.manifests));
-    return { ...rendering, configs };
+    this.output.print(renderingView(rendering));
+    return rendering;
   }
 }

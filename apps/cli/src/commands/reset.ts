@@ -1,5 +1,5 @@
 import type { Plan, ResetResult } from '@k0sway/engine';
-import { EngineCommand, Flags, outcomeView, planView } from '@k0sway/plugin-kit';
+import { EngineCommand, Flags, outcomeView } from '@k0sway/plugin-kit';
 import { concurrencyFlags, dryRunFlag, planOptions, surveyFlags, tuned, tuningFlags } from '../flags.js';
 
 export class Reset extends EngineCommand<typeof Reset> {
@@ -25,11 +25,8 @@ export class Reset extends EngineCommand<typeof Reset> {
     };
     return this.operate(async (engine, shared, progress) => {
       const options = { ...shared, ...planOptions(flags), confirm };
-      if (flags['dry-run']) {
-        const plan = await engine.planReset(cluster, options);
-        this.output.print(planView(plan));
-        return { ...plan, changed: false };
-      }
+      if (flags['dry-run'])
+        return { ...this.showPlan(await engine.planReset(cluster, options)), changed: false };
       const result = await engine.reset(cluster, options);
       for (const notice of result.notices) progress.notice(notice);
       this.output.print(outcomeView(result));

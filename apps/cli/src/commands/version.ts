@@ -5,15 +5,19 @@ export class Version extends K0swayCommand<typeof Version> {
   static override examples = ['k0sway version', 'k0sway version --k0s'];
   static override flags = {
     k0s: Flags.boolean({ summary: 'Look up the newest k0s release instead.' }),
-    pre: Flags.boolean({ dependsOn: ['k0s'], summary: 'Count prereleases too.' }),
+    k0sctl: Flags.boolean({ exclusive: ['k0s'], summary: 'Look up the newest k0sctl release instead.' }),
+    pre: Flags.boolean({ summary: 'Count prereleases too.' }),
   };
 
   async run(): Promise<{ version: string }> {
-    const { flags, signal } = this;
-    const engine = flags.k0s ? await import('@k0sway/engine') : undefined;
-    const version =
-      (await engine?.newestK0s(flags.pre ? 'latest' : 'stable', { signal })) ?? this.config.version;
+    const version = this.flags.k0s || this.flags.k0sctl ? await this.#newestRelease() : this.config.version;
     this.output.print(version);
     return { version };
+  }
+
+  async #newestRelease(): Promise<string> {
+    const { newestK0s, newestK0sctl } = await import('@k0sway/engine');
+    const newest = this.flags.k0s ? newestK0s : newestK0sctl;
+    return newest(this.flags.pre ? 'latest' : 'stable', { signal: this.signal });
   }
 }

@@ -11,21 +11,28 @@ kubectl_as() {
 
 kubectl() { kubectl_as "$DATA_DIR/pki/admin.conf" "$@"; }
 
-# read_api KUBECONFIG PATH SECONDS [CERTIFICATE KEY]. curl starts much faster than k0s, which tells in probes and
-# waits. Unless the server answered, or plainly did not, kubectl has the last word.
-read_api() {
-  server='' certificate=${4:-} private_key=${5:-}
+# curl_api KUBECONFIG PATH CURL_ARGUMENT...: curl starts much faster than k0s, which tells in probes and rollouts.
+# The admin's kubeconfig holds its key inline, and the same key lies beside it.
+curl_api() {
+  server='' certificate='' private_key=''
+  [ "$1" != "$DATA_DIR/pki/admin.conf" ] || certificate=$DATA_DIR/pki/admin.crt private_key=$DATA_DIR/pki/admin.key
   while read -r field entry; do
     case $field in server:) server=$entry ;; client-certificate:) certificate=$entry ;; client-key:) private_key=$entry ;; esac
   done <"$1"
-  if [ -f "$certificate" ] && has curl; then
-    curl -q -fsS -g --noproxy '*' -m "$3" --cacert "$DATA_DIR/pki/ca.crt" --cert "$certificate" --key "$private_key" "$server$2"
-    case $? in 0) return 0 ;; 7 | 22 | 28) return 1 ;; esac
-  fi
+  [ -f "$certificate" ] && has curl || return 1
+  url=$server$2
+  shift 2
+  curl -q -fsS -g --noproxy '*' --cacert "$DATA_DIR/pki/ca.crt" --cert "$certificate" --key "$private_key" "$@" "$url"
+}
+
+# read_api KUBECONFIG PATH SECONDS. Unless the server answered curl, or plainly did not, kubectl has the last word.
+read_api() {
+  curl_api "$1" "$2" -m "$3"
+  case $? in 0) return 0 ;; 7 | 22 | 28) return 1 ;; esac
   kubectl_as "$1" --request-timeout="$3s" get --raw "$2"
 }
 
-api_get() { read_api "$DATA_DIR/pki/admin.conf" "$1" "$2" "$DATA_DIR/pki/admin.crt" "$DATA_DIR/pki/admin.key"; }
+api_get() { read_api "$DATA_DIR/pki/admin.conf" "$1" "$2"; }
 
 api_ready() { api_get /readyz 5 >/dev/null 2>&1; }
 

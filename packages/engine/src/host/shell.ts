@@ -37,22 +37,29 @@ export class Shell {
   /** Resolves whatever the exit code is. */
   async attempt(script: string, variables: Variables, options: RunOptions = {}): Promise<Output> {
     const boundary = randomUUID();
+    const result = await this.execute(script.replace(/\+.*/, ''), {
+      ...options,
+      script: scriptText(script),
+      variables: toShell({ ...variables, BOUNDARY: boundary }),
+    });
+    return { ...result, sections: parseSections(result.stdout, boundary) };
+  }
+
+  /** Runs any shell text. `label` names it in the log. */
+  async execute(
+    label: string,
+    command: RunOptions & Pick<Command, 'script' | 'variables'>,
+  ): Promise<CommandResult> {
     const startedAt = performance.now();
     const { name: host } = this.host;
     try {
       const result = await this.transport.run({
-        ...options,
-        timeoutMs: options.timeoutMs ?? DEFAULT_TIMEOUT_MS,
-        script: scriptText(script),
-        variables: toShell({ ...variables, BOUNDARY: boundary }),
+        ...command,
+        timeoutMs: command.timeoutMs ?? DEFAULT_TIMEOUT_MS,
       });
       const took = Math.round(performance.now() - startedAt);
-      this.emit({
-        type: 'debug',
-        host,
-        message: `${script.split('+', 1).join()}: exit ${result.exitCode} after ${took} ms`,
-      });
-      return { ...result, sections: parseSections(result.stdout, boundary) };
+      this.emit({ type: 'debug', host, message: `${label}: exit ${result.exitCode} after ${took} ms` });
+      return result;
     } catch (error) {
       if (!isK0swayError(error) || error.host === host) throw error;
       throw new K0swayError(error.code, `${host}: ${error.message.replace(`${host}: `, '')}`, {

@@ -3,9 +3,11 @@ import type { Host } from '@k0sway/config';
 import { isK0swayError, K0swayError, type MaybeSensitive, Sensitive } from '@k0sway/secrets';
 import type { Output, RunOptions } from '../host/shell.js';
 import type { Variables } from '../host/variables.js';
+import type { ObservedHost } from '../observe/facts.js';
 import type { Session } from '../session.js';
 import { Answers, NOT_FOUND } from './answers.js';
 import { kindQuery, type Named } from './identity.js';
+import type { NodePatch } from './nodes.js';
 
 /** A host whose k0s can talk to the API. */
 export interface Gateway {
@@ -88,6 +90,13 @@ export class KubeApi {
     await this.kubectl(words, { stdin: asJson(patch) });
   }
 
+  /** A patch of its own for each node, in one command. Resolves to those that had moved, or are gone. */
+  async patchNodes(patches: ReadonlyMap<string, NodePatch>): Promise<string[]> {
+    const pairs = [...patches].flatMap(([name, patch]) => [name, JSON.stringify(patch)]);
+    const { sections } = (await this.#onAny('patch-nodes', { PATCHES: pairs })).output;
+    return [...patches.keys()].filter((name) => sections.has(`stale ${name}`));
+  }
+
   async kubectl(words: readonly string[], options: CallOptions = {}): Promise<string> {
     const limit = options.timeoutMs ? [] : ['--request-timeout=20s'];
     const variables = { ARGUMENTS: [...limit, ...words], CREDENTIALS: this.credentials };
@@ -125,6 +134,15 @@ export class KubeApi {
       if (attempt >= this.#gateways.length) await sleep(500, undefined, { signal: options.signal });
     }
   }
+}
+
+/** The API through those of the hosts that serve it. */
+export function apiOf(session: Session, hosts: readonly ObservedHost[]): KubeApi {
+  const serving = hosts.filter(({ facts }) => facts.apiReady);
+  return new KubeApi(
+    session,
+    serving.map(({ host, facts }) => ({ host, paths: facts.paths })),
+  );
 }
 
 function isPassing(error: unknown): boolean {

@@ -1,4 +1,4 @@
-import { messageOf } from '@k0sway/secrets';
+import { K0swayError } from '@k0sway/secrets';
 import type { KubeApi } from './api.js';
 import type { KubeNode, Taint } from './objects.js';
 import { PATHS } from './paths.js';
@@ -8,30 +8,36 @@ const CONFLICT_RETRIES = 5;
 type Entries = Record<string, string | null>;
 
 export interface NodePatch {
-  metadata: { labels?: Entries; annotations?: Entries };
+  metadata: { labels?: Entries; annotations?: Entries; resourceVersion?: string };
   spec: { unschedulable?: boolean | null; taints?: Taint[] };
 }
 
-/** Patches a node from what it is now. Resolves to false when there is no such node. */
-export async function editNode(
+export async function readNodes(api: KubeApi, names: readonly string[]): Promise<KubeNode[]> {
+  if (names.length === 1) return [(await api.get<KubeNode>(`${PATHS.nodes}/${names.join()}`)) ?? []].flat();
+  const wanted = new Set(names);
+  const all = (await api.get<{ items: KubeNode[] }>(PATHS.nodes))?.items ?? [];
+  return all.filter(({ metadata }) => wanted.has(metadata.name));
+}
+
+/** Patches the nodes in one command, each only if it is still as it was read. The others are read and edited again. */
+export async function editNodes(
   api: KubeApi,
-  name: string,
+  lastRead: readonly KubeNode[],
   edit: (node: KubeNode) => NodePatch | undefined,
-): Promise<boolean> {
-  for (let attempt = 1; ; attempt++) {
-    const node = await api.get<KubeNode>(`${PATHS.nodes}/${name}`);
-    const patch = node && edit(node);
-    if (!patch) return node !== undefined;
-    // A list is replaced whole, so it must still be the one that was read.
-    const resourceVersion = patch.spec.taints ? node.metadata.resourceVersion : undefined;
-    try {
-      await api.patch(
-        { apiVersion: 'v1', kind: 'Node', name },
-        { ...patch, metadata: { ...patch.metadata, resourceVersion } },
-      );
-      return true;
-    } catch (error) {
-      if (attempt === CONFLICT_RETRIES || !messageOf(error).includes('Conflict')) throw error;
-    }
+): Promise<void> {
+  let nodes = lastRead;
+  for (let attempt = 0; attempt < CONFLICT_RETRIES; attempt++) {
+    const patches = nodes.flatMap((node) => {
+      const { name, resourceVersion } = node.metadata;
+      const patch = edit(node);
+      return patch ? [[name, { ...patch, metadata: { ...patch.metadata, resourceVersion } }] as const] : [];
+    });
+    const stale = patches.length > 0 ? await api.patchNodes(new Map(patches)) : [];
+    if (stale.length === 0) return;
+    nodes = await readNodes(api, stale);
   }
+  const names = nodes.map(({ metadata }) => metadata.name).join(', ');
+  throw new K0swayError('api-failed', `Something else keeps changing the node ${names}.`, {
+    hint: 'Run the command again.',
+  });
 }

@@ -1,4 +1,4 @@
-import { type Cluster, renderCluster } from '@k0sway/config';
+import type { Cluster } from '@k0sway/config';
 import { selectHosts } from '../host/select.js';
 import { runHooksOn } from '../run/steps/hooks.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
@@ -6,6 +6,7 @@ import { type ConsentOptions, converge, type Convergence } from './converge.js';
 import type { RunReport } from './outcome.js';
 import type { PlanOptions } from './plan.js';
 import type { Readiness } from './readiness.js';
+import { renderIn } from './render.js';
 import { awaitReadiness } from './wait.js';
 
 export interface ApplyOptions extends PlanOptions, ConsentOptions {}
@@ -44,7 +45,7 @@ export async function applyIn(session: Session, options: Convergence & EngineOpt
     waits
       ? awaitReadiness(session, last.observation, { ...options, timeoutMs: cluster.options.wait.timeoutMs })
       : undefined,
-    report.changed && storeRenders(session),
+    report.changed && renderIn(session),
   ]);
   await runHooksOn(
     session,
@@ -53,15 +54,6 @@ export async function applyIn(session: Session, options: Convergence & EngineOpt
     'after',
   );
   return { ...report, ready: readiness?.ready, readiness };
-}
-
-async function storeRenders({ cluster, store, redactor }: Session): Promise<void> {
-  const { configs } = renderCluster(cluster);
-  await Promise.all(
-    configs.map(({ host, redacted }) =>
-      store.write(`renders/${encodeURIComponent(host)}.k0s.yaml`, redactor.text(redacted)),
-    ),
-  );
 }
 
 type PartOptions = Omit<ApplyOptions, 'scope'>;

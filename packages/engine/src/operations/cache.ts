@@ -1,8 +1,8 @@
 import type { Architecture, Cluster } from '@k0sway/config';
 import type { Artifact } from '../artifacts/artifact.js';
 import { Cache } from '../artifacts/cache.js';
-import { channelVersion, downloadOrigin, releaseDigest } from '../artifacts/releases.js';
-import { bundleArtifact } from '../artifacts/resolve.js';
+import { channelVersion, downloadOrigin, k0sctlVersion, releaseDigest } from '../artifacts/releases.js';
+import { bundleArtifact } from '../artifacts/files.js';
 import { type EngineOptions, withSession } from '../session.js';
 
 export interface PullOptions extends EngineOptions {
@@ -25,7 +25,15 @@ export function newestK0s(
   return channelVersion(new Cache({ env, signal, emit: () => undefined }), channel);
 }
 
-/** Contacts no host. Fetches all that the file needs, after which `apply` needs no internet. */
+/** The newest release of k0sctl, for scripts that asked k0sctl itself. `latest` includes prereleases. */
+export function newestK0sctl(
+  channel: 'stable' | 'latest',
+  { env = process.env, signal = new AbortController().signal }: EngineOptions = {},
+): Promise<string> {
+  return k0sctlVersion(new Cache({ env, signal, emit: () => undefined }), channel);
+}
+
+/** Read-only, and contacts no host. Fetches all that the file needs, after which `apply` needs no internet. */
 export function pullCache(cluster: Cluster, options: PullOptions = {}): Promise<CachedFile[]> {
   return withSession(cluster, options, async (session) => {
     const { k0s, hosts } = cluster;

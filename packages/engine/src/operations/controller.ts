@@ -1,6 +1,6 @@
 import { isController } from '@k0sway/config';
 import { selectHosts, type Selection } from '../host/select.js';
-import { KubeApi, noApi } from '../kube/api.js';
+import { apiOf, type KubeApi, noApi } from '../kube/api.js';
 import type { ObservedHost } from '../observe/facts.js';
 import { observe, requireReachable } from '../observe/observe.js';
 import type { Session } from '../session.js';
@@ -21,6 +21,6 @@ export async function healthyController(
   return {
     ...healthy,
     ca: healthy.facts.caCertificate,
-    api: new KubeApi(session, [{ host: healthy.host, paths: healthy.facts.paths }]),
+    api: apiOf(session, [healthy]),
   };
 }

@@ -1,6 +1,7 @@
 import { K0swayError } from '@k0sway/secrets';
-import { combine, isNotEmpty, refusal } from '../errors.js';
-import { rememberHosts } from '../observe/stored.js';
+import { combine, isNotEmpty, refusal, refuse } from '../errors.js';
+import { reviewed } from '../extend/review.js';
+import { rememberHosts } from '../declare/remembered.js';
 import { needsConsent, type Plan } from '../plan/step.js';
 import { isController } from '@k0sway/config';
 import { noteInHistory } from './history.js';
@@ -49,7 +50,7 @@ export async function converge(
 
   options.check?.(planned);
   if (options.savedPlan && options.savedPlan.fingerprint !== planned.plan.fingerprint) throw stalePlan();
-  let agreed = await agree(session, planned.plan, options);
+  let agreed = await agree(session, planned, options);
   if (await options.onAgreed?.()) planned = await replan();
 
   let lock: ClusterLock | undefined;
@@ -70,7 +71,7 @@ export async function converge(
       );
       if (tried.has(gist)) throw notConverged(plan, report());
       tried.add(gist);
-      if (plan.fingerprint !== agreed) agreed = await agree(session, plan, options);
+      if (plan.fingerprint !== agreed) agreed = await agree(session, planned, options);
 
       const round = await runPlan(new Run(session, declaration, options), plan, lock);
       results.push(...round);
@@ -94,11 +95,10 @@ export async function converge(
 }
 
 /** Resolves to the fingerprint of what was agreed to. */
-async function agree(
-  session: Session,
-  plan: Plan,
-  { confirm, allowDestructive }: ConsentOptions,
-): Promise<string> {
+async function agree(session: Session, planned: Planned, options: Convergence): Promise<string> {
+  const { confirm, allowDestructive } = options;
+  const plan = await reviewed(session, planned, options);
+  refuse(plan.objections ?? []);
   session.emit({ type: 'planned', plan });
   if (plan.steps.length === 0) return plan.fingerprint;
   if (confirm) {

@@ -30,24 +30,24 @@ export interface History {
 
 /** Read-only. Who changed what, when and with what result, as the hosts remember it. */
 export function history(cluster: Cluster, options: EngineOptions & Selection = {}): Promise<History> {
-  return withSession(cluster, options, async (session) => {
-    const unreachable: History['unreachable'] = [];
-    const read = async (host: Host): Promise<string[]> => {
-      try {
-        return linesOf(
-          (await session.shell(host).run('history', { ENTRY: '' }, { signal: session.signal })).stdout,
-        );
-      } catch (error) {
-        session.signal.throwIfAborted();
-        unreachable.push({ host: host.name, message: asError(error).message });
-        return [];
-      }
-    };
-    const lines = new Set(
-      (await pMap(selectHosts(cluster, options), read, { concurrency: HOSTS_AT_ONCE })).flat(),
-    );
-    return { entries: [...lines].flatMap(parseEntry).sort((a, b) => a.at.localeCompare(b.at)), unreachable };
-  });
+  return withSession(cluster, options, (session) => historyIn(session, selectHosts(cluster, options)));
+}
+
+export async function historyIn(session: Session, hosts: readonly Host[]): Promise<History> {
+  const unreachable: History['unreachable'] = [];
+  const read = async (host: Host): Promise<string[]> => {
+    try {
+      return linesOf(
+        (await session.shell(host).run('history', { ENTRY: '' }, { signal: session.signal })).stdout,
+      );
+    } catch (error) {
+      session.signal.throwIfAborted();
+      unreachable.push({ host: host.name, message: asError(error).message });
+      return [];
+    }
+  };
+  const lines = new Set((await pMap(hosts, read, { concurrency: HOSTS_AT_ONCE })).flat());
+  return { entries: [...lines].flatMap(parseEntry).sort((a, b) => a.at.localeCompare(b.at)), unreachable };
 }
 
 function parseEntry(line: string): HistoryEntry[] {

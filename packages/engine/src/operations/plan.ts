@@ -1,6 +1,7 @@
 import type { Cluster } from '@k0sway/config';
 import type { Scope } from '../declare/declaration.js';
-import type { PlanOptions as Rules } from '../plan/draft.js';
+import { reviewed } from '../extend/review.js';
+import type { PlanOptions as Rules } from '../plan/options.js';
 import { planCluster } from '../plan/plan.js';
 import type { Plan } from '../plan/step.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
@@ -17,10 +18,8 @@ export interface PlanOptions
 
 /** Read-only. The steps that `apply` would take now. */
 export function plan(cluster: Cluster, options: PlanOptions = {}): Promise<Plan> {
-  return withSession(
-    cluster,
-    options,
-    async (session) => (await surveyAndPlan(session, { ...options, scope: options.scope ?? 'all' })).plan,
+  return withSession(cluster, options, async (session) =>
+    reviewed(session, await surveyAndPlan(session, { ...options, scope: options.scope ?? 'all' }), options),
   );
 }
 

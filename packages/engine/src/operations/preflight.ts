@@ -1,12 +1,13 @@
 import type { Cluster } from '@k0sway/config';
 import { declare } from '../declare/declare.js';
-import { isFresh } from '../declare/target.js';
+import { isFresh } from '../declare/roster.js';
 import { compareCluster } from '../compare/compare.js';
 import type { Problem } from '../errors.js';
+import { Consultation } from '../extend/consult.js';
 import { selectHosts, type Selection } from '../host/select.js';
 import { observe } from '../observe/observe.js';
 import { Draft } from '../plan/draft.js';
-import { problemsOf } from '../plan/plan.js';
+import { problemsOf } from '../plan/problems/problems.js';
 import { portProblems } from '../run/steps/ports.js';
 import { type EngineOptions, withSession } from '../session.js';
 
@@ -36,6 +37,7 @@ export function preflight(cluster: Cluster, options: EngineOptions & Selection =
         cure: error.hint ?? '',
       })),
       ...problemsOf(new Draft(declaration, compareCluster(declaration), {})),
+      ...(await new Consultation(session, observed.hosts, [...selected]).preflight()),
       // A firewall that we manage is opened by `apply`, before it tries the ports.
       ...(declaration.targets.some(({ firewall }) => firewall)
         ? []

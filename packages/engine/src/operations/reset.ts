@@ -1,7 +1,8 @@
 import type { Cluster } from '@k0sway/config';
 import { K0swayError } from '@k0sway/secrets';
-import { departedMember } from '../compare/membership.js';
+import { departedMember } from '../declare/members.js';
 import { refusal } from '../errors.js';
+import { reviewed } from '../extend/review.js';
 import { goesBy } from '../host/select.js';
 import type { Plan } from '../plan/step.js';
 import { type EngineOptions, withSession } from '../session.js';
@@ -25,9 +26,10 @@ export function reset(cluster: Cluster, options: ResetOptions = {}): Promise<Res
 /** Read-only. The steps that `reset` would take now. */
 export function planReset(cluster: Cluster, options: ResetOptions = {}): Promise<Plan> {
   return withSession(cluster, options, async (session) => {
-    const planned = await surveyAndPlan(session, { ...options, ...removal(cluster, options) });
+    const planning = { ...options, ...removal(cluster, options) };
+    const planned = await surveyAndPlan(session, planning);
     checkStrays(planned);
-    return planned.plan;
+    return reviewed(session, planned, planning);
   });
 }
 

@@ -1,12 +1,17 @@
 import { type Cluster, type Host, isController, type Role } from '@k0sway/config';
 import { CHART_PREFIX, releaseProblem } from '../declare/charts.js';
-import { installedRole } from '../declare/intent.js';
-import { installedNodeName } from '../declare/target.js';
+import {
+  currentVersion,
+  type HostState,
+  installedNodeName,
+  installedRole,
+  stateOf,
+} from '../observe/state.js';
 import { selectHosts, type Selection } from '../host/select.js';
 import { isReady, type KubeNode } from '../kube/objects.js';
 import type { EtcdMember, Observation, ObservedHost } from '../observe/facts.js';
 import { observe } from '../observe/observe.js';
-import { clusterId, currentVersion, type HostState, stateOf } from '../observe/state.js';
+import { clusterId } from '../observe/cluster-id.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
 import { readEntry, writeEntry } from '../store.js';
 import type { KubeconfigReceipt } from './kubeconfig.js';

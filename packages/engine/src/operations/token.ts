@@ -25,7 +25,7 @@ export interface IssuedToken {
   token: Sensitive;
 }
 
-/** Adds a join token to the cluster, for a host that k0sway does not manage. */
+/** Destructive. Adds a join token to the cluster, for a host that k0sway does not manage. */
 export function createToken(cluster: Cluster, options: TokenOptions = {}): Promise<IssuedToken> {
   return withSession(cluster, options, async (session) => {
     const { role = 'worker', lifetimeMs = DEFAULT_LIFETIME_MS } = options;

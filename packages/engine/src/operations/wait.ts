@@ -1,16 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Cluster, isController, runsPods } from '@k0sway/config';
 import { isK0swayError } from '@k0sway/secrets';
-import { managesK0s } from '../declare/node-paths.js';
-import { installedNodeName } from '../declare/target.js';
+import { managesK0s } from '../declare/intent.js';
+import { hasJoined, installedNodeName } from '../observe/state.js';
 import { selectHosts, type Selection } from '../host/select.js';
-import { KubeApi } from '../kube/api.js';
+import { apiOf, KubeApi } from '../kube/api.js';
 import type { KubeNode, KubePod } from '../kube/objects.js';
 import { PATHS } from '../kube/paths.js';
 import { follow } from '../kube/watch.js';
 import type { Observation, ObservedHost } from '../observe/facts.js';
 import { observe, requireReachable } from '../observe/observe.js';
-import { hasJoined } from '../observe/state.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
 import { writeEntry } from '../store.js';
 import { judgeReadiness, type NotReady, type Readiness } from './readiness.js';
@@ -127,12 +126,7 @@ async function watch(
   known: Readiness,
   deadline: number,
 ): Promise<Readiness> {
-  const api = new KubeApi(
-    session,
-    observation.hosts
-      .filter(({ facts }) => facts.apiReady)
-      .map(({ host, facts }) => ({ host, paths: facts.paths })),
-  );
+  const api = apiOf(session, observation.hosts);
   const done = new AbortController();
   const timer = setTimeout(() => done.abort(), Math.max(0, deadline - Date.now()));
   const signal = AbortSignal.any([session.signal, done.signal]);

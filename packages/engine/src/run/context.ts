@@ -1,11 +1,12 @@
 import { K0swayError } from '@k0sway/secrets';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { servingControllers } from '../compare/membership.js';
+import { servingControllers } from '../declare/roster.js';
 import type { Declaration, Target } from '../declare/declaration.js';
 import type { Shell } from '../host/shell.js';
 import type { Variables } from '../host/variables.js';
 import { type Gateway, KubeApi } from '../kube/api.js';
 import { type HostRecord, recordText } from '../observe/record.js';
+import type { KubeNode } from '../kube/objects.js';
 import { CORDON_ANNOTATION } from '../kube/paths.js';
 import { hasJoined } from '../observe/state.js';
 import type { Action, Step } from '../plan/step.js';
@@ -34,6 +35,7 @@ export class Run {
   /** Known from the start, or once the founder has made it. */
   caCertificate: string | undefined;
   readonly #targets: ReadonlyMap<string, Target>;
+  readonly #nodes: ReadonlyMap<string, KubeNode>;
   readonly #records = new Map<Target, HostRecord>();
 
   constructor(
@@ -51,6 +53,7 @@ export class Run {
     this.swarms = new Swarms(session);
     this.uploads = pLimit(session.cluster.options.concurrency.uploads || Infinity);
     this.#targets = new Map(declaration.targets.map((target) => [target.host.name, target]));
+    this.#nodes = new Map(declaration.live?.nodes.map((node) => [node.metadata.name, node]));
   }
 
   get signal(): AbortSignal {
@@ -73,9 +76,13 @@ export class Run {
   }
 
   /** Whether an interrupted run left its cordon on the host's node. */
-  wasLeftCordoned({ nodeName }: Target): boolean {
-    const node = this.declaration.live?.nodes.find(({ metadata }) => metadata.name === nodeName);
-    return node?.metadata.annotations?.[CORDON_ANNOTATION] !== undefined;
+  wasLeftCordoned(target: Target): boolean {
+    return this.observedNode(target)?.metadata.annotations?.[CORDON_ANNOTATION] !== undefined;
+  }
+
+  /** The host's node as it was when the plan was made. */
+  observedNode({ nodeName }: Target): KubeNode | undefined {
+    return this.#nodes.get(nodeName);
   }
 
   recordOf(target: Target): HostRecord {

@@ -12,8 +12,8 @@ const LOG_LINES = 8;
 
 /** What the host is to see of itself before a start counts. A node must be Ready only if it was before. */
 export function healthVariables(run: Run, target: Target, start: 'first' | 'again'): Variables {
-  const { host, nodeName, install } = target;
-  const node = run.declaration.live?.nodes.find(({ metadata }) => metadata.name === nodeName);
+  const { host, install } = target;
+  const node = run.observedNode(target);
   const kubelet = !isController(host.role) || (node !== undefined && runsPods(host.role));
   const checks = [
     isController(host.role) && 'api',

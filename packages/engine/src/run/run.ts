@@ -21,7 +21,7 @@ import { portProblems } from './steps/ports.js';
 import { deleteNode, leaveEtcd, reset } from './steps/remove.js';
 import { applyObjects, awaitStack, forgetStack, releaseStack, writeStack } from './steps/stacks.js';
 
-type Executors = { [Kind in Action['kind']]: (run: Run, step: StepOf<Kind>) => Promise<void> };
+type Executors = { [Kind in Action['kind']]: (run: Run, step: StepOf<Kind>) => Promise<unknown> };
 
 const EXECUTORS: Executors = {
   checkpoint: () => Promise.resolve(),
@@ -78,7 +78,7 @@ export async function runPlan(run: Run, plan: Plan, lock: ClusterLock): Promise<
     try {
       if (!step.always) await lock.confirm();
       await passGuards(run, step);
-      await (EXECUTORS[step.action.kind] as (run: Run, step: Step) => Promise<void>)(run, step);
+      await (EXECUTORS[step.action.kind] as (run: Run, step: Step) => Promise<unknown>)(run, step);
       return 'done';
     } catch (error) {
       throw run.signal.aborted && !(error instanceof K0swayError) ? error : inStep(asError(error), step);

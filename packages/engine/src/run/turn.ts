@@ -8,7 +8,7 @@ import type { Step } from '../plan/step.js';
 import { gatewayOf, type Run } from './context.js';
 import { passGuards } from './guards.js';
 import { pollUntilClear } from './poll.js';
-import { drain, uncordon } from './steps/cordon.js';
+import { type CordonMarks, drain, uncordon } from './steps/cordon.js';
 import { runCommands } from './steps/hooks.js';
 
 /** After these the host may not be healthy, and stays cordoned. */
@@ -30,9 +30,10 @@ export async function takeTurn(
   const target = run.target(step.host);
   const { gates } = run.session.cluster.options;
   const drains = step.action.drain;
+  let marks: CordonMarks | undefined;
   const backInService = async (): Promise<void> => {
     if (isController(target.host.role)) run.api.add(gatewayOf(target));
-    if (drains || run.wasLeftCordoned(target)) await uncordon(run, target);
+    if (drains || run.wasLeftCordoned(target)) await uncordon(run, target, marks);
   };
 
   // A condition that halted an earlier run halts this one too.
@@ -43,7 +44,7 @@ export async function takeTurn(
   });
   if (drains) {
     run.progress(step, 'draining');
-    await drain(run, target);
+    marks = await drain(run, target);
   }
   try {
     // That may have taken long enough for the cluster to change.

@@ -1,4 +1,4 @@
-import type { Harm, Plan, Step } from '@k0sway/engine';
+import type { Harm, Plan, Problem, Step } from '@k0sway/engine';
 import { type Block, type Line, listOf, plural, type Span, toned } from '../text.js';
 import { differenceLines } from './differences.js';
 
@@ -17,14 +17,32 @@ export function noticeLine(notice: string): Line {
   return [toned('cyan', 'Note: '), notice];
 }
 
-/** The steps by host. Hosts that get the very same steps share one entry. */
 export function planView(plan: Plan): Block[] {
-  const steps = plan.steps.filter(isShown);
-  const notices = plan.notices.map(noticeLine);
-  if (steps.length === 0) return [...notices, toned('green', 'No changes.')];
+  const { hosts, remarks } = planSections(plan);
+  return [...hosts, ...remarks, toned(hosts.length > 0 ? 'bold' : 'green', summaryOf(plan))];
+}
 
+export function planSections(plan: Plan): { hosts: Line[]; remarks: Line[] } {
+  const hosts = stepsByHost(plan);
+  const continues = plan.continues && hosts.length > 0;
+  return {
+    hosts,
+    remarks: [
+      ...plan.notices.map(noticeLine),
+      ...(continues ? [noticeLine('More is planned once these steps have run.')] : []),
+      ...(plan.objections ?? []).map(objectionLine),
+    ],
+  };
+}
+
+function objectionLine({ host, message, cure }: Problem): Line {
+  return [toned('red', 'Refused: '), `${host ? `${host}: ` : ''}${message} ${cure}`.trimEnd()];
+}
+
+/** Hosts that get the very same steps share one entry. */
+function stepsByHost(plan: Plan): Line[] {
   const byHost = new Map<string, Line[]>(plan.hosts.map(({ name }) => [name, []]));
-  for (const { host = 'cluster', title, harm, differences } of steps) {
+  for (const { host = 'cluster', title, harm, differences } of plan.steps.filter(isShown)) {
     const lines = byHost.get(host) ?? [];
     lines.push([`  ${title}`, HARM[harm]]);
     for (const difference of differences) lines.push(...differenceLines(difference, 4));
@@ -43,15 +61,16 @@ export function planView(plan: Plan): Block[] {
     entry.hosts.push(headings.get(host) ?? host);
     alike.set(key, entry);
   }
-  return [
-    ...[...alike.values()].flatMap(({ hosts, lines }) => [toned('bold', listOf(hosts, '\n')), ...lines, '']),
-    ...notices,
-    ...(plan.continues ? [noticeLine('More is planned once these steps have run.')] : []),
-    toned('bold', summaryOf(steps)),
-  ];
+  return [...alike.values()].flatMap(({ hosts, lines }) => [
+    toned('bold', listOf(hosts, '\n')),
+    ...lines,
+    '',
+  ]);
 }
 
-function summaryOf(steps: readonly Step[]): string {
+export function summaryOf(plan: Plan): string {
+  const steps = plan.steps.filter(isShown);
+  if (steps.length === 0) return 'No changes.';
   const hosts = new Set(steps.flatMap(({ host }) => host ?? [])).size;
   const destructive = steps.filter(({ harm }) => harm === 'destroys').length;
   const where = hosts > 0 ? ` on ${plural(hosts, 'host')}` : '';

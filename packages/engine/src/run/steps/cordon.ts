@@ -1,53 +1,30 @@
-import { isController } from '@k0sway/config';
+import { isController, type Options } from '@k0sway/config';
 import { K0swayError, messageOf } from '@k0sway/secrets';
 import type { Target } from '../../declare/declaration.js';
+import { editNodes, type NodePatch, readNodes } from '../../kube/nodes.js';
 import type { KubeNode } from '../../kube/objects.js';
-import { editNode } from '../../kube/nodes.js';
 import { CORDON_ANNOTATION } from '../../kube/paths.js';
 import type { Run } from '../context.js';
 
 /** What we did to the node, written in the same patch, so that any later run can undo just that. */
-interface OurMarks {
+export interface CordonMarks {
   cordoned: boolean;
   taint?: string;
 }
 
 /** Cordons the node and evicts its pods, within their disruption budgets. */
-export async function drain(run: Run, target: Target): Promise<void> {
-  const { drain: options, evictTaint } = run.session.cluster.options;
-  const tainted =
-    evictTaint && (!isController(target.host.role) || evictTaint.controllerWorkers) ? evictTaint : undefined;
-  await editNode(run.api, target.nodeName, (node) => {
-    const marks = marksOn(node) ?? { cordoned: !node.spec?.unschedulable, taint: tainted?.key };
-    const others = node.spec?.taints?.filter(({ key }) => key !== tainted?.key) ?? [];
-    const taints = tainted && [...others, { key: tainted.key, value: tainted.value, effect: tainted.effect }];
-    return {
-      metadata: { annotations: { [CORDON_ANNOTATION]: JSON.stringify(marks) } },
-      spec: { unschedulable: true, taints },
-    };
-  });
-  const seconds = (milliseconds: number): number => Math.ceil(milliseconds / 1000);
-  const words = [
-    ...[
-      'drain',
-      target.nodeName,
-      `--force=${options.force}`,
-      `--ignore-daemonsets=${options.ignoreDaemonSets}`,
-    ],
-    ...[
-      `--delete-emptydir-data=${options.deleteEmptyDirData}`,
-      `--grace-period=${seconds(options.gracePeriodMs)}`,
-    ],
-    ...[
-      `--timeout=${seconds(options.timeoutMs)}s`,
-      `--skip-wait-for-delete-timeout=${seconds(options.skipWaitForDeleteTimeoutMs)}`,
-    ],
-    ...(options.podSelector ? [`--pod-selector=${options.podSelector}`] : []),
-  ];
+export async function drain(run: Run, target: Target): Promise<CordonMarks | undefined> {
+  const options = run.session.cluster.options.drain;
+  const marks = await cordon(run, target);
   try {
-    await run.api.kubectl(words, { signal: run.signal, timeoutMs: options.timeoutMs + 60_000, once: true });
+    await run.api.kubectl(['drain', target.nodeName, ...drainFlags(options)], {
+      signal: run.signal,
+      timeoutMs: options.timeoutMs + 60_000,
+      once: true,
+    });
+    return marks;
   } catch (error) {
-    await uncordon(run, target);
+    await uncordon(run, target, marks);
     run.signal.throwIfAborted();
     throw new K0swayError(
       'drain-failed',
@@ -60,20 +37,57 @@ export async function drain(run: Run, target: Target): Promise<void> {
   }
 }
 
-/** A node that the operator had cordoned stays so. */
-export async function uncordon(run: Run, target: Target): Promise<void> {
-  await editNode(run.api, target.nodeName, (node) => {
-    const marks = marksOn(node);
-    if (!marks) return undefined;
-    const taints = marks.taint ? node.spec?.taints?.filter(({ key }) => key !== marks.taint) : undefined;
+async function cordon(run: Run, target: Target): Promise<CordonMarks | undefined> {
+  const { evictTaint } = run.session.cluster.options;
+  const taint = !isController(target.host.role) || evictTaint?.controllerWorkers ? evictTaint : undefined;
+  const observed = run.observedNode(target);
+  let marks: CordonMarks | undefined;
+  await editNodes(run.api, observed ? [observed] : await readNodes(run.api, [target.nodeName]), (node) => {
+    marks = marksOn(node) ?? { cordoned: !node.spec?.unschedulable, taint: taint?.key };
+    const others = node.spec?.taints?.filter(({ key }) => key !== taint?.key) ?? [];
+    const taints = taint && [...others, { key: taint.key, value: taint.value, effect: taint.effect }];
     return {
-      metadata: { annotations: { [CORDON_ANNOTATION]: null } },
-      spec: { ...(marks.cordoned && { unschedulable: null }), taints },
+      metadata: { annotations: { [CORDON_ANNOTATION]: JSON.stringify(marks) } },
+      spec: { unschedulable: true, taints },
     };
+  });
+  return marks;
+}
+
+function drainFlags(options: Options['drain']): string[] {
+  const seconds = (milliseconds: number): number => Math.ceil(milliseconds / 1000);
+  return [
+    `--force=${options.force}`,
+    `--ignore-daemonsets=${options.ignoreDaemonSets}`,
+    `--delete-emptydir-data=${options.deleteEmptyDirData}`,
+    `--grace-period=${seconds(options.gracePeriodMs)}`,
+    `--timeout=${seconds(options.timeoutMs)}s`,
+    `--skip-wait-for-delete-timeout=${seconds(options.skipWaitForDeleteTimeoutMs)}`,
+    ...(options.podSelector ? [`--pod-selector=${options.podSelector}`] : []),
+  ];
+}
+
+/** A node that the operator had cordoned stays so. With the marks that `drain` gave, only a taint needs a read. */
+export async function uncordon(run: Run, { nodeName }: Target, known?: CordonMarks): Promise<void> {
+  if (known && !known.taint) {
+    await run.api.patchNodes(new Map([[nodeName, undoing(known)]]));
+    return;
+  }
+  await editNodes(run.api, await readNodes(run.api, [nodeName]), (node) => {
+    const marks = marksOn(node);
+    return marks && undoing(marks, node);
   });
 }
 
-function marksOn({ metadata }: KubeNode): OurMarks | undefined {
+function undoing({ cordoned, taint }: CordonMarks, node?: KubeNode): NodePatch {
+  const taints = taint ? node?.spec?.taints?.filter(({ key }) => key !== taint) : undefined;
+  return {
+    metadata: { annotations: { [CORDON_ANNOTATION]: null } },
+    spec: { ...(cordoned && { unschedulable: null }), taints },
+  };
+}
+
+function marksOn({ metadata }: KubeNode): CordonMarks | undefined {
   const text = metadata.annotations?.[CORDON_ANNOTATION];
-  return text === undefined ? undefined : (JSON.parse(text) as OurMarks);
+  return text === undefined ? undefined : (JSON.parse(text) as CordonMarks);
 }

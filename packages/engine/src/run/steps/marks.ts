@@ -2,16 +2,18 @@ import { isDeepStrictEqual } from 'node:util';
 import type { NodeMarks } from '@k0sway/config';
 import { K0swayError } from '@k0sway/secrets';
 import pMap from 'p-map';
-import { marksForm, ownedMarks } from '../../compare/node.js';
+import { marksForm, ownedMarks } from '../../compare/marks.js';
 import { groupBy } from '../../group-by.js';
-import { editNode, type NodePatch } from '../../kube/nodes.js';
+import { editNodes, type NodePatch, readNodes } from '../../kube/nodes.js';
 import { type KubeNode, taintKey } from '../../kube/objects.js';
-import { MARKS_ANNOTATION, PATHS } from '../../kube/paths.js';
+import { MARKS_ANNOTATION } from '../../kube/paths.js';
 import type { Run, StepOf } from '../context.js';
 import { pollUntilClear } from '../poll.js';
 
 const CALLS_AT_ONCE = 4;
 const NODES_IN_A_CALL = 100;
+/** Groups the nodes whose taints change. Any other group is named by the patch that its nodes share. */
+const TAINTS = 'taints';
 
 export function waitForNodes(run: Run, obstacle: () => Promise<string | undefined>): Promise<void> {
   return pollUntilClear(obstacle, {
@@ -28,36 +30,32 @@ export function markNodes(run: Run, { action }: StepOf<'mark-nodes'>): Promise<v
   const left = new Map(
     action.hosts.map((name) => run.target(name)).map(({ nodeName, host }) => [nodeName, host.marks]),
   );
+  const edit = (node: KubeNode): NodePatch | undefined => {
+    const marks = left.get(node.metadata.name);
+    return marks && patchFor(node, marks);
+  };
+  // Taints are a list that others write too, so each node's is replaced only if it is still the one that was read.
+  const mark = (patch: string, nodes: readonly KubeNode[]): Promise<void> =>
+    patch === TAINTS
+      ? editNodes(api, nodes, edit)
+      : api.patch(
+          { apiVersion: 'v1', kind: 'Node', name: nodes.map(({ metadata }) => metadata.name) },
+          JSON.parse(patch) as NodePatch,
+        );
   return waitForNodes(run, async () => {
-    const due = ((await api.get<{ items: KubeNode[] }>(PATHS.nodes))?.items ?? []).flatMap((node) => {
-      const marks = left.get(node.metadata.name);
-      return marks ? [{ name: node.metadata.name, marks, patch: patchFor(node, marks) }] : [];
-    });
-    // Taints are a list that others write too, so each node's is read and replaced on its own.
-    const singly = due
-      .filter(({ patch }) => patch.spec.taints)
-      .map(
-        ({ name, marks }) =>
-          () =>
-            editNode(api, name, (node) => patchFor(node, marks)),
-      );
-    const alike = groupBy(
-      due.filter(({ patch }) => !patch.spec.taints),
-      ({ patch }) => JSON.stringify(patch),
+    const due = await readNodes(api, [...left.keys()]);
+    const alike = groupBy(due, (node) => (edit(node)?.spec.taints ? TAINTS : JSON.stringify(edit(node))));
+    const batches = [...alike].flatMap(([patch, nodes]) =>
+      inBatches(nodes).map((batch) => ({ patch, batch })),
     );
-    const together = [...alike].flatMap(([patch, nodes]) =>
-      [...groupBy(nodes, (_, index) => Math.floor(index / NODES_IN_A_CALL)).values()].map(
-        (batch) => () =>
-          api.patch(
-            { apiVersion: 'v1', kind: 'Node', name: batch.map(({ name }) => name) },
-            JSON.parse(patch) as NodePatch,
-          ),
-      ),
-    );
-    await pMap([...together, ...singly], (call): Promise<unknown> => call(), { concurrency: CALLS_AT_ONCE });
-    for (const { name } of due) left.delete(name);
+    await pMap(batches, ({ patch, batch }) => mark(patch, batch), { concurrency: CALLS_AT_ONCE });
+    for (const { metadata } of due) left.delete(metadata.name);
     return left.size > 0 ? `${[...left.keys()].slice(0, 5).join(', ')} did not register` : undefined;
   });
+}
+
+function inBatches(nodes: readonly KubeNode[]): KubeNode[][] {
+  return [...groupBy(nodes, (_, index) => Math.floor(index / NODES_IN_A_CALL)).values()];
 }
 
 /** Only marks that we set are ever removed. */

@@ -136,7 +136,7 @@ async function repairEdits(
 async function applierErrors(run: Run, stack: string): Promise<string[]> {
   const logs = await Promise.all(
     [...run.controllers].map((controller) =>
-      run.shell(controller).run('log', { SERVICE: 'k0scontroller', LINES_WANTED: 1000 }),
+      run.shell(controller).run('log', { LINES_WANTED: 1000, FOLLOW: false }),
     ),
   );
   const component = `component=applier-${stack} `;

@@ -1,0 +1,115 @@
+import { type Host, type ValueMap, writeYaml } from '@k0sway/config';
+import { REDACTED } from '@k0sway/secrets';
+import { compareCluster } from '../compare/compare.js';
+import { declare } from '../declare/declare.js';
+import { logScrubber, scrubLine } from '../host/scrub.js';
+import { apiOf, noApi } from '../kube/api.js';
+import type { KubeObject } from '../kube/objects.js';
+import { PATHS } from '../kube/paths.js';
+import type { HostFacts, Observation } from '../observe/facts.js';
+import type { Session } from '../session.js';
+import { historyIn } from './history.js';
+import { readLog } from './logs.js';
+import { statusFrom } from './status.js';
+
+/** A file of a support bundle, and how to get its text. */
+type Piece = [file: string, read: () => Promise<string>];
+
+/** Values under these keys are the user's own, and may be secrets that the file never marked as such. */
+const OPAQUE = /^(values|environment|env|annotations)$/;
+
+/** Only named fields are taken. Secrets, manifests, pod specs and the values of differences never are. */
+export function evidenceFrom(
+  session: Session,
+  observation: Observation,
+  selected: readonly Host[],
+  lines = 2000,
+): Piece[] {
+  const json = (data: unknown): string =>
+    `${JSON.stringify(session.redactor.value(data), withoutCredentials, 2)}\n`;
+  const list = async (path: string, pick: (item: Listed) => unknown): Promise<string> => {
+    if (!observation.live) throw noApi();
+    return json(
+      (await apiOf(session, observation.hosts).get<{ items: Listed[] }>(path))?.items.map(pick) ?? [],
+    );
+  };
+  const differences = async (): Promise<string> => {
+    const outlook = { scope: 'all', selected: new Set(selected), inOrder: false } as const;
+    const found = compareCluster(await declare(session, observation, outlook));
+    return json(found.map(({ host, subject, item, key, moved }) => ({ host, subject, item, key, moved })));
+  };
+  const hostPieces = (host: Host): Piece[] => {
+    const folder = `hosts/${encodeURIComponent(host.name).replace(/^\./, '%2E')}`;
+    const facts = observation.hosts.find((observed) => observed.host === host)?.facts;
+    const failure = observation.unreachable.find((unreachable) => unreachable.host === host)?.error;
+    if (!facts) return [[folder, () => Promise.reject(failure ?? new Error('It was not observed.'))]];
+    const { config } = facts;
+    const log = async (): Promise<string> =>
+      `${(await readLog(session, host, { lines })).lines.join('\n')}\n`;
+    return [
+      [`${folder}/facts.json`, () => Promise.resolve(json(shareable(facts)))],
+      [`${folder}/k0s.log`, log],
+      ...(config
+        ? [[`${folder}/k0s.yaml`, () => Promise.resolve(configText(session, config))] as Piece]
+        : []),
+    ];
+  };
+  return [
+    ['status.json', async () => json(await statusFrom(session, observation, selected))],
+    ['differences.json', differences],
+    ['history.json', async () => json((await historyIn(session, reached(observation, selected))).entries)],
+    ['cluster/nodes.json', () => list(PATHS.nodes, nodeSummary)],
+    ['cluster/pods.json', () => list('/api/v1/pods', podSummary)],
+    ['cluster/events.json', () => list('/api/v1/events', eventSummary)],
+    ...selected.flatMap(hostPieces),
+  ];
+}
+
+function reached({ hosts }: Observation, selected: readonly Host[]): Host[] {
+  return hosts.map(({ host }) => host).filter((host) => selected.includes(host));
+}
+
+function withoutCredentials(key: string, value: unknown): unknown {
+  if (OPAQUE.test(key)) return REDACTED;
+  return typeof value === 'string' ? scrubLine(value) : value;
+}
+
+/** k0s's own secret fields are `Sensitive` already, and so hide themselves. */
+function configText({ redactor }: Session, config: ValueMap): string {
+  const shown = JSON.parse(JSON.stringify(config, withoutCredentials)) as ValueMap;
+  return redactor.text(writeYaml(shown)).split('\n').map(logScrubber()).join('\n');
+}
+
+function shareable(facts: HostFacts): object {
+  const { machine, node, paths, binary, unit, process, certificates, details } = facts;
+  const { datastore, etcdVersion, kubeletServer, apiReady, transaction } = facts;
+  return {
+    machine,
+    node: { modules: node.modules, sysctls: node.sysctls, firewall: node.firewall },
+    k0s: { paths, binary, unit, process, datastore, etcdVersion, kubeletServer, apiReady, transaction },
+    certificates,
+    details,
+  };
+}
+
+type Listed = KubeObject & { spec?: { nodeName?: string }; status?: unknown } & Record<string, unknown>;
+
+function nodeSummary({ metadata: { name, labels }, spec, status }: Listed): object {
+  return { name, labels, spec, status };
+}
+
+function podSummary({ metadata: { namespace, name }, spec, status }: Listed): object {
+  return { namespace, name, node: spec?.nodeName, status };
+}
+
+function eventSummary({
+  lastTimestamp,
+  eventTime,
+  type,
+  reason,
+  involvedObject,
+  message,
+  count,
+}: Listed): object {
+  return { time: lastTimestamp ?? eventTime, type, reason, involvedObject, message, count };
+}
