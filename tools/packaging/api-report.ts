@@ -1,4 +1,4 @@
-// `npm run api [-- --check]`: writes each built library's public API to docs/api, or fails if that is stale.
+// `npm run api`: writes each built library's public API to docs/api. With --check, it fails if that is stale.
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';

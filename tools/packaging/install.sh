@@ -21,5 +21,8 @@ in_new_project() (
 
 npm install -g --prefix "$PWD/git-global" "$url"
 in_new_project git-project npm install "$url"
-npm install -g --prefix "$PWD/tarballs-global" "$tarballs"/*.tgz
-in_new_project libraries npm install "$tarballs"/k0sway-[!0-9]*.tgz
+
+# ssh2's optional native build would download Node's headers.
+export npm_config_ignore_scripts=true
+npm install -g --prefix "$PWD/tarballs-global" --@k0sway:registry=none "$tarballs"/*.tgz
+in_new_project libraries npm install --@k0sway:registry=none "$tarballs"/k0sway-[!0-9]*.tgz

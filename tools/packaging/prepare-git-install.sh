@@ -21,4 +21,4 @@ export npm_config_audit=false npm_config_ignore_scripts=true
 [ -d node_modules ] || npm ci --include=dev
 npm run pack
 rm dist/k0sway-[0-9]*.tgz
-npm install --prefix apps/cli --no-save --omit=dev ./dist/*.tgz
+npm install --prefix apps/cli --no-save --omit=dev --@k0sway:registry=none ./dist/*.tgz
