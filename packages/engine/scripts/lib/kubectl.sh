@@ -19,10 +19,14 @@ curl_api() {
   while read -r field entry; do
     case $field in server:) server=$entry ;; client-certificate:) certificate=$entry ;; client-key:) private_key=$entry ;; esac
   done <"$1"
-  [ -f "$certificate" ] && has curl || return 1
+  # Newer workers keep the CA only in k0s's run directory.
+  authority=$DATA_DIR/pki/ca.crt
+  [ -f "$authority" ] || authority=/run/k0s/kubelet/ca.crt
+  [ -f "$certificate" ] && [ -f "$authority" ] && has curl || return 1
   url=$server$2
   shift 2
-  curl -q -fsS -g --noproxy '*' --cacert "$DATA_DIR/pki/ca.crt" --cert "$certificate" --key "$private_key" "$@" "$url"
+  # The API server indents its JSON for a client that calls itself curl, and our checks match it as text.
+  curl -q -fsS -g --noproxy '*' -A k0sway --cacert "$authority" --cert "$certificate" --key "$private_key" "$@" "$url"
 }
 
 # read_api KUBECONFIG PATH SECONDS. Unless the server answered curl, or plainly did not, kubectl has the last word.

@@ -58,6 +58,7 @@ function fingerprintOf(steps: readonly Step[], { cluster, config, stacks, target
   const { drain, gates, evictTaint } = cluster.options;
   const hosts = targets.map(({ host, facts, install, binary, files }) => [
     host.hooks,
+    host.rootHooks,
     facts.record?.id,
     facts.configSha256,
     install,

@@ -60,8 +60,10 @@ async function respond(incoming: IncomingMessage, response: ServerResponse, hand
   try {
     const body = await text(incoming);
     const answer = await handle(incoming, body ? JSON.parse(body) : undefined, response);
+    // As the API server does for a person's tools.
+    const indent = /^(curl|Wget|Mozilla)/.test(incoming.headers['user-agent'] ?? '') ? 2 : 0;
     if (answer !== undefined)
-      response.end(typeof answer === 'string' ? answer : `${JSON.stringify(answer)}\n`);
+      response.end(typeof answer === 'string' ? answer : `${JSON.stringify(answer, null, indent)}\n`);
   } catch (cause) {
     const { reason, message, code } =
       cause instanceof ApiError ? cause : new ApiError('InternalError', messageOf(cause));

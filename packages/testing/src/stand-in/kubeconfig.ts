@@ -13,11 +13,13 @@ interface Kubeconfig {
 
 export function renderKubeconfig(
   { server, ca, cert, key, token }: Endpoint,
-  { cluster = 'local', context = 'Default', user = 'user' } = {},
+  { cluster = 'local', context = 'Default', user = 'user', pairPath }: Fields = {},
 ): string {
   const credentials = {
     'client-certificate-data': cert && toBase64(cert),
     'client-key-data': key && toBase64(key),
+    'client-certificate': pairPath,
+    'client-key': pairPath,
     token,
   };
   const document = {

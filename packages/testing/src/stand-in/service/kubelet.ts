@@ -17,6 +17,7 @@ import { announceReady, beginService } from './running.js';
 
 const LEASES = `/apis/coordination.k8s.io/v1/namespaces/${LEASE_NAMESPACE}/leases`;
 const RENEW_MS = 10_000;
+const RUNTIME_CA = '/run/k0s/kubelet/ca.crt';
 const CONTAINERD_CONFIG = '/etc/k0s/containerd.toml';
 
 export async function runWorker(args: Arguments, build: Build): Promise<void> {
@@ -42,8 +43,9 @@ export async function runKubelet(
   const name = nodeName(args);
   const kubeconfig = `${args.dataDir}/kubelet.conf`;
   for (const folder of [`${args.dataDir}/bin`, args.kubeletRootDir]) mkdirSync(folder, { recursive: true });
-  if (!existsSync(kubeconfig)) writeAtomically(kubeconfig, renderKubeconfig(await join(name)));
+  if (!existsSync(kubeconfig)) saveCredentials(kubeconfig, args.kubeletRootDir, await join(name));
   const api = { ...parseKubeconfig(readText(kubeconfig)), timeoutMs: RENEW_MS };
+  writeAtomically(RUNTIME_CA, api.ca ?? '', 0o644);
 
   const profile = workerConfigName(args.value('profile') ?? 'default', minorOf(kubernetesVersion(build)));
   await persist('load the worker profile', () =>
@@ -73,6 +75,13 @@ export async function runKubelet(
     }
     if (beats++ === 0 && isReady) announceReady(build);
   });
+}
+
+/** A kubelet keeps its certificate and key in one file, which its kubeconfig names. */
+function saveCredentials(kubeconfig: string, rootDir: string, { server, ca, cert, key }: Endpoint): void {
+  const pairPath = `${rootDir}/pki/kubelet-client-current.pem`;
+  writeAtomically(pairPath, `${cert}${key}`);
+  writeAtomically(kubeconfig, renderKubeconfig({ server, ca }, { pairPath }));
 }
 
 async function renewLease(api: Endpoint, name: string): Promise<void> {
