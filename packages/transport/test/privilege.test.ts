@@ -53,12 +53,12 @@ test('tries a wrong sudo password only once, to avoid a lockout', async () => {
 });
 
 describe.each(REMOTE_KINDS)('%s', (kind) => {
-  test('spends one login, and one session without a terminal per command', async () => {
+  test('spends one login, and one session without a terminal per command, beside its spares', async () => {
     const server = await lab.sshd({ env: { PATH: fakePrograms(lab, { sudo: {} }) } });
     const transport = lab.client().open(lab.login(kind, server.port));
     await transport.run(whoAndInput);
     expect((await transport.run(whoAndInput)).stdout).toBe('sudo\ninput');
-    await expect.poll(() => server.count('Starting session: command for')).toBe(2);
+    await expect.poll(() => server.count('Starting session: command for')).toBe(kind === 'ssh' ? 4 : 2);
     expect(server.count('Accepted publickey')).toBe(1);
   });
 

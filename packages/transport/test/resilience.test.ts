@@ -35,6 +35,15 @@ describe.each(REMOTE_KINDS)('%s', (kind) => {
     for (let round = 0; round < 3; round++) expect(await hello()).toBe('hello\n');
   });
 
+  test.each([2, 3])('works beside a lock with MaxSessions %i', async (sessions) => {
+    const server = await lab.sshd({ config: [`MaxSessions ${sessions}`] });
+    const transport = lab.client().open(lab.login(kind, server.port));
+    await hold(transport);
+    const hello = async () => (await transport.run(command('echo hello'))).stdout;
+    for (let round = 0; round < 3; round++)
+      expect(await Promise.all([hello(), hello(), hello()])).toEqual(Array(3).fill('hello\n'));
+  });
+
   test('starts several commands at once with MaxSessions 1', async () => {
     const server = await lab.sshd({ config: ['MaxSessions 1'] });
     const transport = lab.client().open(lab.login(kind, server.port));
@@ -129,4 +138,18 @@ test('gives up on a master connection that has hung', async () => {
   onTestFinished(() => void silent.close());
   await stopMaster(socket, { PATH: process.env.PATH });
   expect(callers).toBeGreaterThan(0);
+});
+
+test('carries on when the shells that wait for the next commands have been ended', async () => {
+  const transport = lab.client().open(lab.login('ssh', port));
+  const run = async (script: string) => (await transport.run(command(script, { privileged: false }))).stdout;
+  await run('true');
+  // Our loader's siblings are the spares of this one connection.
+  const endSpares = `sshd=$(ps -o ppid= -p $PPID)
+    spares() { pgrep -P $sshd | grep -vx $PPID; }
+    until [ "$(spares | wc -l)" = 2 ]; do sleep 0.05; done
+    kill $(spares) && echo ended
+    while spares >/dev/null; do sleep 0.05; done; sleep 0.2`;
+  expect(await run(endSpares)).toBe('ended\n');
+  expect([await run('echo 1'), await run('echo 2'), await run('echo 3')]).toEqual(['1\n', '2\n', '3\n']);
 });

@@ -2,11 +2,12 @@ import { EventEmitter, once } from 'node:events';
 import { messageOf } from '@k0sway/secrets';
 import { connectionLost, excerpt, noTerminal, refusedCommand } from '../errors.js';
 import type { Link, Shell } from '../shell/link.js';
+import { MOST_SPARES } from './channels.js';
 import { type Destination, dial } from './dial.js';
 import type { Session } from './login.js';
 
-// sshd allows ten by default, and one is kept spare.
-const CHANNELS_PER_CONNECTION = 9;
+// sshd allows ten by default.
+const CHANNELS_PER_CONNECTION = 10 - MOST_SPARES;
 const MAX_CONNECTIONS = 8;
 
 interface Pooled {

@@ -13,6 +13,10 @@ import { fingerprintOf, KnownHostsFile } from '../ssh/known-hosts.js';
 import type { Target } from '../ssh/target.js';
 import type { SshProgram } from './client.js';
 
+/** The other end went away before the handshake: while ssh was reading its banner, or writing its own. */
+const HUNG_UP =
+  /^(kex_exchange_identification: |Connection (closed|reset) by .* port \d|banner exchange: .*Broken pipe)/;
+
 /** Turns what ssh printed before it gave up on a login into an error. */
 export function loginFailure(target: Target, ssh: SshProgram): Error {
   const [text, proxySaid] = [ssh.said(), ssh.proxySaid()];
@@ -33,7 +37,7 @@ export function loginFailure(target: Target, ssh: SshProgram): Error {
     );
   }
   if (text.includes('channel 0: open failed')) return refusedCommand(label, said);
-  const hungUp = /^(kex_exchange_identification: |Connection (closed|reset) by .* port \d)/.test(said);
+  const hungUp = HUNG_UP.test(said);
   if (hungUp && proxySaid.trim())
     return transportError(
       'unreachable',
