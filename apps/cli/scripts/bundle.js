@@ -31,6 +31,16 @@ const englishOnly = {
   },
 };
 
+/** oclif asks on every run whether this is WSL, only to name it in `--version`. Finding out loads child_process. */
+const notWsl = {
+  name: 'not-wsl',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\/wsl-utils\/index\.js$/ }, () => ({
+      contents: 'export const isWsl = false;',
+    }));
+  },
+};
+
 await rm(outdir, { recursive: true, force: true });
 await build({
   entryPoints: {
@@ -52,7 +62,9 @@ await build({
   banner: {
     js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url), __dirname = import.meta.dirname;",
   },
-  plugins: [keepModuleUrls, englishOnly],
+  plugins: [keepModuleUrls, englishOnly, notWsl],
+  // In a bundle, oclif's check of Node's version loads semver and then finds no package.json.
+  define: { 'process.env.OCLIF_DISABLE_ENGINE_WARNING': '"true"' },
   logLevel: 'warning',
 });
 

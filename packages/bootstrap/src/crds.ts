@@ -1,5 +1,5 @@
 import type { ValueMap } from '@k0sway/config';
-import { z } from 'zod';
+import * as z from 'zod';
 import { CLUSTER_API_GROUP } from './resources/cluster-api.js';
 import { yamlStream } from './resources/data.js';
 import { GROUP, SPECS, statusSchema, VERSIONS } from './resources/schema.js';

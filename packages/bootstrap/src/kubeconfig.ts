@@ -1,6 +1,6 @@
 import { checkNode, parseYaml, Report, writeYaml } from '@k0sway/config';
 import { Sensitive } from '@k0sway/secrets';
-import { z } from 'zod';
+import * as z from 'zod';
 import { issueAdministrator, type KeyPair } from './pki.js';
 
 /** One way to a cluster's API, and the Secret that holds its kubeconfig. */

@@ -176,3 +176,11 @@ describe('variables', () => {
     ]);
   });
 });
+
+it('refuses !!binary that is not text, which would be damaged', async () => {
+  const host = (bytes: string) => file({ host: `environment: { A: !!binary ${bytes} }` });
+  expect(await problems(host('/w=='))).toEqual([
+    expect.stringMatching(/:5:\d+: !!binary must hold UTF-8 text/),
+  ]);
+  expect((await load(host('aGk='))).host.environment).toEqual({ A: 'hi' });
+});

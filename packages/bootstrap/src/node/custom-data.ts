@@ -10,7 +10,7 @@ import {
   textOf,
   type ValueMap,
 } from '@k0sway/config';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const OTHER_FORMAT =
   /^\s*(?:#!|## *template:|#include|#part-handler|#cloud-(?:boothook|config-)|content-type:|mime-version:)/i;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const CLUSTER_API_GROUP = 'cluster.x-k8s.io';
 export const CLUSTER_LABEL = 'cluster.x-k8s.io/cluster-name';

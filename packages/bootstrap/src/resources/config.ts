@@ -9,7 +9,7 @@ import {
   type ValueMap,
   type YamlNode,
 } from '@k0sway/config';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Arguments, readArguments } from './arguments.js';
 import { checkSources, checkSupport } from './checks.js';
 import { DIGEST_ANNOTATION, DIGEST_FORMS, parseDigests } from './digests.js';

@@ -1,5 +1,5 @@
 import { type ValueMap, writeYaml } from '@k0sway/config';
-import { z } from 'zod';
+import * as z from 'zod';
 import { badInput } from '../errors.js';
 import { CLUSTER_LABEL } from './cluster-api.js';
 import type { ContentSource } from './schema.js';

@@ -1,5 +1,5 @@
 import { fields, parseVersion } from '@k0sway/config';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const GROUP = 'bootstrap.cluster.x-k8s.io';
 export const VERSIONS = ['v1beta1', 'v1beta2'] as const;

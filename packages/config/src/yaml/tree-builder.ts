@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { type Alias, isAlias, isMap, isScalar, isSeq, parseDocument } from 'yaml';
 import type { ParsedNode, Scalar, YAMLMap } from 'yaml';
 import { LIMITS, TOO_DEEP } from './limits.js';
@@ -80,9 +81,15 @@ export class TreeBuilder {
       if (faults.length > 0) return { content: text, place, faulty: true };
       return { content: typed ? typeVariable(text, place) : text, place, spelling: text };
     }
-    if (tag === BINARY_TAG) return { content: Buffer.from(source, 'base64').toString(), place };
+    if (tag === BINARY_TAG) return this.#binary(Buffer.from(source, 'base64'), place);
     const content = typed ? typeScalar(source) : source;
     return { content, place, spelling: content === null ? undefined : source };
+  }
+
+  #binary(bytes: Buffer, place: Place): YamlNode {
+    if (isUtf8(bytes)) return { content: bytes.toString(), place };
+    this.report.error(place, '!!binary must hold UTF-8 text; keep other bytes in a file of their own');
+    return { content: null, place, faulty: true };
   }
 
   #alias(alias: Alias, place: Place, depth: number): YamlNode {

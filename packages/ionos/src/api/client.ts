@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RunOptions } from '../events.js';
 import { type Named, namedSchema, type NodePool, poolSchema } from '../pool.js';
 import type { Access } from '../request/access.js';

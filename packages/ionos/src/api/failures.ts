@@ -1,5 +1,5 @@
 import { isK0swayError, K0swayError, messageOf } from '@k0sway/secrets';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const LONGEST_EXPLANATION = 2000;
 const errorBody = z.object({ messages: z.array(z.object({ message: z.string() })) });

@@ -1,5 +1,5 @@
 import { fields } from '@k0sway/config';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DAYS, TIME } from '../window.js';
 
 const NAME = '[A-Za-z\\d](?:[\\w.-]{0,61}[A-Za-z\\d])?';
