@@ -4,6 +4,6 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-sh tools/prepare.sh sshd:openssh-server age:age openssl:openssl ps:procps kubectl:kubernetes-client
+sh tools/prepare.sh sshd:openssh-server zsh:zsh fish:fish age:age openssl:openssl ps:procps kubectl:kubernetes-client
 unset K0SWAY_TEST_K0S K0SWAY_TEST_K0S_OLD
 exec npx vitest run "$@"

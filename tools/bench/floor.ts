@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import pMap from 'p-map';
 import { quote } from 'shlex';
 import { stringify } from 'yaml';
 import type { Lab } from './lab.js';
@@ -11,14 +12,19 @@ const FIRST = 'controller-1';
 type On = (host: string, words: readonly string[], input?: string) => Promise<string>;
 
 /** Installs the old k0s or upgrades to the new one, with no SSH, no latency and no safety checks. */
-export async function floor(lab: Lab, age: Age): Promise<Sample> {
+export async function floor(lab: Lab, age: Age): Promise<Sample & { log: string }> {
+  let log = '';
   const { url, sha256, version } = await lab.offer(age);
-  const on: On = (host, words, input) =>
-    lab.sh(host, ['sh', '-c', SCRIPT, 'floor', ...words].map(quote).join(' '), input);
+  const on: On = async (host, words, input) => {
+    const since = Date.now();
+    const output = await lab.sh(host, ['sh', '-c', SCRIPT, 'floor', ...words].map(quote).join(' '), input);
+    log += `${new Date().toISOString()} ${host}: ${words[0]} after ${Date.now() - since} ms\n`;
+    return output;
+  };
   const fetch = (host: string): Promise<string> => on(host, ['fetch', url, sha256]);
   const startedAt = performance.now();
   await (age === 'old' ? install : upgrade)(lab, on, fetch, version);
-  return { seconds: (performance.now() - startedAt) / 1000 };
+  return { seconds: (performance.now() - startedAt) / 1000, log };
 }
 
 /** The first controller has the machine to itself for its download. The others fetch while it starts. */
@@ -49,7 +55,7 @@ async function install(
   ]);
 }
 
-/** One host at a time, as both tools do with up to ten workers. */
+/** Controllers one at a time, and workers a tenth at a time, which is what both tools' files ask for by default. */
 async function upgrade(
   lab: Lab,
   on: On,
@@ -58,9 +64,11 @@ async function upgrade(
 ): Promise<void> {
   await Promise.all(lab.sandbox.hosts.map(({ name }) => fetch(name)));
   for (const host of lab.names('controller')) await on(host, ['restart', 'controller']);
-  for (const host of lab.names('worker')) {
+  const workers = lab.names('worker');
+  const takeTurn = async (host: string): Promise<void> => {
     await on(FIRST, ['drain', host]);
     await on(host, ['restart', 'worker']);
     await on(FIRST, ['readmit', host, version]);
-  }
+  };
+  await pMap(workers, takeTurn, { concurrency: Math.max(1, Math.floor(workers.length / 10)) });
 }

@@ -26,7 +26,7 @@ const USAGE = `Usage: npm run bench -- [FLAG]...
   --repeats N                Samples on each cluster of work that changes nothing (3)
   --limit SECONDS            Cut off a run of k0sctl
   --workers N                At most this many workers, for a quick trial
-  --out FILE                 The JSON that results are merged into (bench.json)
+  --out FILE                 The JSON that results are merged into (bench.json). Each run's log goes beside it
   --report                   Measure nothing. Print that file's tables, and write its chart beside it as .svg
 
 Rows:

@@ -12,11 +12,7 @@ export interface Invocation {
 const STOPWATCH = ['--quiet', '--format=%M', 'bash', '-c', 'TIMEFORMAT="%R %U %S"; time "$@" 2>&1', 'bash'];
 
 /** Runs a program to its end or the limit. A failure throws, so that it is never taken for speed. */
-export async function measure({
-  command,
-  dir,
-  limitSeconds,
-}: Invocation): Promise<Sample & { output: string }> {
+export async function measure({ command, dir, limitSeconds }: Invocation): Promise<Sample> {
   const limit = limitSeconds ? ['timeout', '--foreground', '--signal=KILL', String(limitSeconds)] : [];
   const { stdout, stderr, failed } = await execa('/usr/bin/time', [...STOPWATCH, ...limit, ...command], {
     cwd: dir,
@@ -38,6 +34,5 @@ export async function measure({
     ...(cutOff && { cutOff }),
     cpuSeconds: user + system,
     peakBytes: kibibytes * 1024,
-    output: stdout,
   };
 }

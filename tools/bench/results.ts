@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, totalmem } from 'node:os';
+import { join } from 'node:path';
 
 /** `floor` is the least that the work can take: a plain script, or bare Node. */
 export type Tool = 'k0sctl' | 'k0sway' | 'floor';
@@ -49,6 +50,13 @@ export class Recorder {
     const results: Results = { machine: machine(), versions: { ...versions, ...this.versions }, rows };
     writeFileSync(this.path, `${JSON.stringify(results, null, 2)}\n`);
     console.error(`${key}: ${sample.cutOff ? 'more than ' : ''}${sample.seconds.toFixed(3)} s`);
+  }
+
+  /** The profile of a row's last run: when each of its commands ended, and how long it took. */
+  keepLog(id: string, tool: Tool, log: string): void {
+    const folder = `${this.path.replace(/\.json$/, '')}.logs`;
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, `${id.replace('/', '.')}.${tool}.log`), log);
   }
 }
 

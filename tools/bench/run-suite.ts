@@ -1,5 +1,5 @@
 import { readFile, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { CLI } from '../cli.js';
 import type { Binaries } from './binaries.js';
 import { floor } from './floor.js';
@@ -20,6 +20,7 @@ export interface Settings {
 }
 
 const K0SCTL_LOG = '.cache/k0sctl/k0sctl.log';
+const K0SWAY_LOG = '.k0sway/bench/logs/run-1.log';
 
 /** Takes one tool through the wanted rows of a suite, on fresh hosts. */
 export async function runSuite(suite: Suite, tool: Tool, settings: Settings): Promise<void> {
@@ -34,10 +35,11 @@ export async function runSuite(suite: Suite, tool: Tool, settings: Settings): Pr
       const work: Work = WORK[name];
       if (tool !== 'floor') await prepare(lab, work);
       for (let left = work.movesTo || work.ballastBytes ? 1 : settings.repeats; left > 0; left--) {
-        const sample = await (tool === 'floor'
+        const { log, ...sample } = await (tool === 'floor'
           ? floor(lab, work.movesTo ?? 'old')
           : run(lab, work, tool, settings));
         if (rows.includes(name)) settings.recorder.add(idOf(name), `${work.title}, ${hosts}`, tool, sample);
+        if (rows.includes(name)) settings.recorder.keepLog(idOf(name), tool, log);
         if (sample.cutOff && work.movesTo)
           return console.error('The cluster is unfinished, so its suite ends here.');
       }
@@ -61,27 +63,32 @@ async function prepare(
   await Promise.all(lab.names('controller').map((host) => lab.sh(host, script)));
 }
 
-/** Commands are counted in each tool's debug log, which k0sctl always writes and k0sway on request. */
-async function run(lab: Lab, work: Work, tool: 'k0sctl' | 'k0sway', settings: Settings): Promise<Sample> {
+/** Commands are counted in the log that each tool keeps of its run. */
+async function run(
+  lab: Lab,
+  work: Work,
+  tool: 'k0sctl' | 'k0sway',
+  settings: Settings,
+): Promise<Sample & { log: string }> {
   const { dir, uplink } = lab;
   const isK0sctl = tool === 'k0sctl';
   const program = isK0sctl ? [settings.k0sctl ?? tool] : [process.execPath, CLI];
-  const command = [
-    ...program,
-    ...(work[tool] ?? []),
-    `--config=${tool}.yaml`,
-    ...(isK0sctl ? [] : ['--debug']),
-  ];
-  await rm(join(dir, K0SCTL_LOG), { force: true });
+  const command = [...program, ...(work[tool] ?? []), `--config=${tool}.yaml`];
+  await rm(join(dir, isK0sctl ? K0SCTL_LOG : dirname(K0SWAY_LOG)), { force: true, recursive: true });
   uplink.sent = uplink.received = 0;
 
-  const { output, ...sample } = await measure({
+  const sample = await measure({
     command,
     dir,
     limitSeconds: isK0sctl ? settings.limitSeconds : undefined,
   });
-  const commands = isK0sctl
-    ? (await readFile(join(dir, K0SCTL_LOG), 'utf8')).match(/executing command/g)
-    : output.match(/ [a-z-]+: exit \d+ after \d+ ms$/gm);
-  return { ...sample, commands: commands?.length, bytesSent: uplink.sent, bytesReceived: uplink.received };
+  const log = await readFile(join(dir, isK0sctl ? K0SCTL_LOG : K0SWAY_LOG), 'utf8');
+  const commands = log.match(isK0sctl ? /executing command/g : / [a-z-]+: exit \d+ after \d+ ms$/gm);
+  return {
+    ...sample,
+    log,
+    commands: commands?.length,
+    bytesSent: uplink.sent,
+    bytesReceived: uplink.received,
+  };
 }

@@ -30,10 +30,8 @@ const SMALL_FILE = stringify({
 /** Times the commands that contact no host, in turn with a Node that does nothing. */
 export async function runStartUp({ wants, recorder }: Settings): Promise<void> {
   const dir = await mkdtemp(join(tmpdir(), 'k0sway-bench-'));
-  const node = async (...words: string[]): Promise<Sample> => {
-    const { output, ...sample } = await measure({ command: [process.execPath, ...words], dir });
-    return sample;
-  };
+  const node = (...words: string[]): Promise<Sample> =>
+    measure({ command: [process.execPath, ...words], dir });
   try {
     await writeFile(join(dir, 'k0sway.yaml'), SMALL_FILE);
     await writeFile(join(dir, 'empty.js'), '');

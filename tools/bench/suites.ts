@@ -67,13 +67,14 @@ export interface Suite {
 const SMALL = { controllers: 3, workers: 2 };
 const LARGE = { controllers: 3, workers: 20 };
 const LIFE = ['install', 'noop', 'plan', 'noop-near', 'plan-near', 'upgrade'] as const;
+const FLOORS = ['install', 'upgrade'] as const;
 const SINGLY = { ...LARGE, setUp: 'install', work: ['upgrade-singly'] } as const;
 
 export const SUITES: readonly Suite[] = [
-  { name: 'real-5', real: true, ...SMALL, work: [...LIFE, 'backup'], floors: ['install', 'upgrade'] },
-  { name: 'real-23', real: true, ...LARGE, work: LIFE },
+  { name: 'real-5', real: true, ...SMALL, work: [...LIFE, 'backup'], floors: FLOORS },
+  { name: 'real-23', real: true, ...LARGE, work: LIFE, floors: FLOORS },
   { name: 'real-23', real: true, ...SINGLY },
-  { name: 'stand-in-23', ...LARGE, work: LIFE, floors: ['install'] },
+  { name: 'stand-in-23', ...LARGE, work: LIFE, floors: FLOORS },
   { name: 'stand-in-23', ...SINGLY },
   {
     name: 'stand-in-20',
