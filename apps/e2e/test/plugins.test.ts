@@ -26,7 +26,15 @@ scenario('plugins and the library, from outside the workspace', { controllers: 1
 
   it('builds and tests the example against the tarballs', async () => {
     await cp(join(ROOT, 'examples/no-friday-restarts'), project(), { recursive: true });
-    await npm('install', '--save-dev', '--prefer-offline', '--no-audit', '--no-fund', ...(await tarballs()));
+    await npm(
+      'install',
+      '--save-dev',
+      '--@k0sway:registry=none',
+      '--prefer-offline',
+      '--no-audit',
+      '--no-fund',
+      ...(await tarballs()),
+    );
     await npm('run', 'build');
     expect((await npm('test')).stdout).toMatch(/pass 1\b/);
     await npm('pack');

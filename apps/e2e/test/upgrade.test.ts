@@ -237,3 +237,22 @@ scenario('upgrading a single controller', { controllers: 1, workers: 0, age: 'ol
     expect(await bed.get(`${CONFIG_MAPS}/kept`)).toBeDefined();
   });
 });
+
+scenario('controllers that run pods', { controllers: 3, workers: 0, age: 'old' }, (bed) => {
+  it('drains and upgrades each, and gives its node back with the taints that it had', async () => {
+    for (const host of bed.spec.hosts) Object.assign(host, { role: 'controller+worker', noTaints: true });
+    await bed.ok('apply');
+    await bed.patch('node controller-2', {
+      spec: { taints: [{ key: 'theirs', effect: 'PreferNoSchedule' }] },
+    });
+    bed.use(VERSIONS.new, await bed.binary('new'));
+
+    const result = await bed.ok('apply', '--evict-taint', 'leaving=yes:NoSchedule');
+
+    expect(Object.values(outcomes(result))).toEqual(Array(3).fill('upgraded'));
+    const { items } = await bed.get('/api/v1/nodes');
+    expect(items.map(({ spec }: Json) => spec.unschedulable)).toEqual(Array(3).fill(undefined));
+    const taints = items.flatMap(({ spec }: Json) => spec.taints ?? []).map(({ key }: Json) => key);
+    expect(taints.filter((key: string) => !key.startsWith('node.kubernetes.io/'))).toEqual(['theirs']);
+  });
+});
