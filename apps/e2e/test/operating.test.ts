@@ -34,7 +34,10 @@ scenario('kubectl, logs and support bundles', { controllers: 1, workers: 1 }, (b
       exitCode: 1,
       stderr: expect.stringContaining('NotFound'),
     });
-    expect((await execa('grep', ['-rl', '--exclude-dir=sandbox', 'client-key-data', bed.dir], { reject: false })).stdout).toBe('');
+    expect(
+      (await execa('grep', ['-rl', '--exclude-dir=sandbox', 'client-key-data', bed.dir], { reject: false }))
+        .stdout,
+    ).toBe('');
   });
 
   it('follows a log without its secrets or control characters, and leaves no follower behind', async () => {
