@@ -8,7 +8,7 @@ export async function main(argv: string[], root: string): Promise<void> {
   settings.enableAutoTranspile = false;
   try {
     // The commands that manage plugins load none, so that they can remove a broken one.
-    const plugins = /^plugins\b/.test(argv[0] ?? '') ? [] : await registeredPlugins();
+    const plugins = /^plugins(:|$)/.test(argv[0] ?? '') ? [] : await registeredPlugins();
     if (plugins.length === 0) await run(argv, { root: fileURLToPath(root), userPlugins: false });
     else await run(argv, await (await import('./plugins/load.js')).loadWithPlugins(root, plugins));
   } catch (error) {

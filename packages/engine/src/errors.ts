@@ -27,6 +27,10 @@ export function refusal(code: string, message: string, hint: string, host?: stri
   return new K0swayError(code, host ? `${host}: ${message}` : message, { kind: 'refused', hint, host });
 }
 
+export function usageError(message: string, hint?: string): K0swayError {
+  return new K0swayError('usage', message, { kind: 'usage', hint });
+}
+
 export function asError(error: unknown): K0swayError {
   return isK0swayError(error) ? error : new K0swayError('unexpected', messageOf(error), { cause: error });
 }

@@ -111,7 +111,8 @@ function presentable(error: unknown, signal: AbortSignal, redactor: Redactor, lo
   if (!isK0swayError(error)) {
     return signal.aborted ? new K0swayError('interrupted', 'Interrupted.', { kind: 'interrupted' }) : error;
   }
-  const { code, kind, host, hint, details } = error;
+  const { code, kind, host, details } = error;
+  const hint = error.hint && printable(redactor.text(error.hint));
   return new K0swayError(code, printable(redactor.text(error.message)), {
     kind,
     host,

@@ -1,9 +1,12 @@
 import { gzipSync } from 'node:zlib';
+import { Redactor } from '@k0sway/secrets';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { logScrubber, scrubLine } from '../src/host/scrub.js';
+import { lineScrubber, scrub } from '../src/host/scrub.js';
+import { shareableJson } from '../src/operations/evidence.js';
 import { SEEDED } from './support.js';
 
+const scrubLine = (line: string) => scrub(line, new Redactor());
 const word = (length: number) => fc.stringMatching(new RegExp(`^[a-z0-9]{${length}}$`));
 
 it.each<[string, (secret: string) => string]>([
@@ -14,6 +17,7 @@ it.each<[string, (secret: string) => string]>([
   ['a flag', (secret) => `--password=${secret} --user=x`],
   ['JSON', (secret) => `{"apiKey":"a ${secret}","user":"x"}`],
   ['JSON in a quoted message', (secret) => `msg="{\\"password\\":\\"${secret}\\"}"`],
+  ['single quotes', (secret) => `user=kine password='a ${secret}' host=db`],
   ['YAML', (secret) => `  password: ${secret}`],
 ])('hides the secret in %s', (_, line) => {
   fc.assert(
@@ -38,7 +42,13 @@ it('hides a private key over several lines, and goes on after it', () => {
     '-----END EC PRIVATE KEY-----',
     'ready',
   ];
-  expect(lines.map(logScrubber())).toEqual(['[redacted]', '[redacted]', '[redacted]', lines[3], 'ready']);
+  expect(lines.map(lineScrubber(new Redactor()))).toEqual([
+    '[redacted]',
+    '[redacted]',
+    '[redacted]',
+    lines[3],
+    'ready',
+  ]);
 });
 
 it('leaves ordinary lines alone', () => {
@@ -49,4 +59,18 @@ it('leaves ordinary lines alone', () => {
     'failed to read token: no such file',
   ])
     expect(scrubLine(line)).toBe(line);
+});
+
+it('hides the whole of a known secret that a pattern would cut', () => {
+  const redactor = new Redactor();
+  redactor.add('correct&horse battery');
+  expect(scrub('dsn password=correct&horse battery', redactor)).toBe('dsn password=[redacted]');
+});
+
+it("hides credentials in a bundle's fields, and on any line of their text", () => {
+  const message = `crashed:\n  password: first\n-----BEGIN PRIVATE KEY-----\n${'A'.repeat(64)}`;
+  expect(JSON.parse(shareableJson({ message, 'oidc-client-secret': 'second' }, new Redactor()))).toEqual({
+    message: 'crashed:\n  password: [redacted]\n[redacted]\n[redacted]',
+    'oidc-client-secret': '[redacted]',
+  });
 });

@@ -12,13 +12,18 @@ export interface PluginExtension extends Omit<Extension, 'name'> {
 
 export type NamedExtension = PluginExtension & Extension;
 
-const PARTS = ['preflight', 'drift', 'reviewPlan', 'vaults'];
+const PART_TYPES: Readonly<Record<string, string>> = {
+  preflight: 'function',
+  drift: 'function',
+  reviewPlan: 'function',
+  vaults: 'object',
+};
 
 /** A plugin that cannot be loaded is an error: it may hold the rule that would have said no. */
 export async function loadExtension({ name, root, pjson }: Interfaces.Plugin): Promise<NamedExtension[]> {
-  const path = (pjson.k0sway as { extension?: string } | undefined)?.extension;
-  if (path === undefined) return [];
   try {
+    const path = extensionPath(pjson.k0sway ?? {});
+    if (path === undefined) return [];
     const module = (await import(pathToFileURL(join(root, path)).href)) as { default?: PluginExtension };
     return [{ ...checked(module.default), name }];
   } catch (error) {
@@ -29,11 +34,25 @@ export async function loadExtension({ name, root, pjson }: Interfaces.Plugin): P
   }
 }
 
-/** A misspelt check would otherwise never run. */
+/** A misspelt key would otherwise leave the extension out. */
+function extensionPath(settings: unknown): string | undefined {
+  if (isPlainObject(settings) && Object.keys(settings).every((key) => key === 'extension'))
+    return (settings as { extension?: string }).extension;
+  throw new Error('`k0sway` in its package.json must be { "extension": PATH }, and nothing else.');
+}
+
+/** A check that is misspelt, or is a method of a class, would otherwise never run. */
 function checked(extension: PluginExtension | undefined): PluginExtension {
-  const keys = Object.keys(extension ?? {});
-  if (extension && keys.length > 0 && keys.every((key) => PARTS.includes(key))) return extension;
+  const parts = Object.entries(extension ?? {}).filter(([, value]) => value !== undefined);
+  const valid = parts.length > 0 && parts.every(([key, value]) => typeof value === PART_TYPES[key]);
+  if (valid && isPlainObject(extension)) return extension;
   throw new Error(
-    `its default export must be a plain object with some of ${PARTS.join(', ')}, and nothing else.`,
+    `its default export must be a plain object with some of ${Object.keys(PART_TYPES).join(', ')}, and nothing else.`,
   );
+}
+
+function isPlainObject(value: unknown): value is object {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
 }

@@ -1,8 +1,8 @@
 import { type Host, type ValueMap, writeYaml } from '@k0sway/config';
-import { REDACTED } from '@k0sway/secrets';
+import { REDACTED, type Redactor } from '@k0sway/secrets';
 import { compareCluster } from '../compare/compare.js';
 import { declare } from '../declare/declare.js';
-import { logScrubber, scrubLine } from '../host/scrub.js';
+import { isSecretField, scrub } from '../host/scrub.js';
 import { apiOf, noApi } from '../kube/api.js';
 import type { KubeObject } from '../kube/objects.js';
 import { PATHS } from '../kube/paths.js';
@@ -25,8 +25,7 @@ export function evidenceFrom(
   selected: readonly Host[],
   lines = 2000,
 ): Piece[] {
-  const json = (data: unknown): string =>
-    `${JSON.stringify(session.redactor.value(data), withoutCredentials, 2)}\n`;
+  const json = (data: unknown): string => shareableJson(data, session.redactor);
   const list = async (path: string, pick: (item: Listed) => unknown): Promise<string> => {
     if (!observation.live) throw noApi();
     return json(
@@ -47,10 +46,10 @@ export function evidenceFrom(
     const log = async (): Promise<string> =>
       `${(await readLog(session, host, { lines })).lines.join('\n')}\n`;
     return [
-      [`${folder}/facts.json`, () => Promise.resolve(json(shareable(facts)))],
+      [`${folder}/facts.json`, () => Promise.resolve(json(factsSummary(facts)))],
       [`${folder}/k0s.log`, log],
       ...(config
-        ? [[`${folder}/k0s.yaml`, () => Promise.resolve(configText(session, config))] as Piece]
+        ? [[`${folder}/k0s.yaml`, () => Promise.resolve(shareableYaml(config, session.redactor))] as Piece]
         : []),
     ];
   };
@@ -69,18 +68,20 @@ function reached({ hosts }: Observation, selected: readonly Host[]): Host[] {
   return hosts.map(({ host }) => host).filter((host) => selected.includes(host));
 }
 
-function withoutCredentials(key: string, value: unknown): unknown {
-  if (OPAQUE.test(key)) return REDACTED;
-  return typeof value === 'string' ? scrubLine(value) : value;
+/** `Sensitive` values, such as k0s's own secret fields, hide themselves. */
+export function shareableJson(data: unknown, redactor: Redactor): string {
+  const withoutCredentials = (key: string, value: unknown): unknown => {
+    if (OPAQUE.test(key) || isSecretField(key)) return REDACTED;
+    return typeof value === 'string' ? scrub(value, redactor) : value;
+  };
+  return `${JSON.stringify(redactor.value(data), withoutCredentials, 2)}\n`;
 }
 
-/** k0s's own secret fields are `Sensitive` already, and so hide themselves. */
-function configText({ redactor }: Session, config: ValueMap): string {
-  const shown = JSON.parse(JSON.stringify(config, withoutCredentials)) as ValueMap;
-  return redactor.text(writeYaml(shown)).split('\n').map(logScrubber()).join('\n');
+function shareableYaml(config: ValueMap, redactor: Redactor): string {
+  return scrub(writeYaml(JSON.parse(shareableJson(config, redactor)) as ValueMap), redactor);
 }
 
-function shareable(facts: HostFacts): object {
+function factsSummary(facts: HostFacts): object {
   const { machine, node, paths, binary, unit, process, certificates, details } = facts;
   const { datastore, etcdVersion, kubeletServer, apiReady, transaction } = facts;
   return {

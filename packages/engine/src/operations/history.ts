@@ -4,7 +4,7 @@ import { asError } from '../errors.js';
 import { groupBy } from '../group-by.js';
 import { linesOf } from '../host/sections.js';
 import { selectHosts, type Selection } from '../host/select.js';
-import { operatorName } from '../run/lock.js';
+import { operatorName } from '../operator.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
 import type { HostOutcome, RunReport } from './outcome.js';
 

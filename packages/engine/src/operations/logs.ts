@@ -1,9 +1,10 @@
 import { PassThrough } from 'node:stream';
 import type { Cluster, Host } from '@k0sway/config';
-import { K0swayError, printable } from '@k0sway/secrets';
+import { printable } from '@k0sway/secrets';
+import { usageError } from '../errors.js';
 import { hostNamed } from '../host/select.js';
 import { DAY_MS, lineSink } from '../host/shell.js';
-import { logScrubber } from '../host/scrub.js';
+import { lineScrubber } from '../host/scrub.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
 
 export interface LogOptions extends EngineOptions {
@@ -33,13 +34,12 @@ export async function readLog(
   host: Host,
   { lines: count = 200, follow = false, onLine }: Omit<LogOptions, 'host'>,
 ): Promise<Log> {
-  if (!Number.isSafeInteger(count) || count < 0)
-    throw new K0swayError('usage', 'The number of lines must be 0 or more.', { kind: 'usage' });
+  if (!Number.isSafeInteger(count) || count < 0) throw usageError('The number of lines must be 0 or more.');
   const { redactor, signal } = session;
   const lines: string[] = [];
-  const scrub = logScrubber();
+  const scrub = lineScrubber(redactor);
   const stdout = lineSink((text) => {
-    const line = printable(redactor.text(scrub(text)));
+    const line = printable(scrub(text));
     if (!follow) lines.push(line);
     onLine?.(line);
   });

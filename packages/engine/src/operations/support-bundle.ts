@@ -7,6 +7,7 @@ import { K0swayError, messageOf, replaceFile } from '@k0sway/secrets';
 import pMap from 'p-map';
 import { pack } from 'tar-stream';
 import { sha256 } from '../digest.js';
+import { scrub } from '../host/scrub.js';
 import { selectHosts, type Selection } from '../host/select.js';
 import { observe } from '../observe/observe.js';
 import { type EngineOptions, withSession } from '../session.js';
@@ -49,7 +50,7 @@ export function supportBundle(cluster: Cluster, options: SupportBundleOptions = 
         files.set(file, await read());
       } catch (error) {
         session.signal.throwIfAborted();
-        missing.push({ file, reason: session.redactor.text(messageOf(error)) });
+        missing.push({ file, reason: scrub(messageOf(error), session.redactor) });
       }
     };
     await pMap(evidenceFrom(session, observation, selected, options.lines), collect, {

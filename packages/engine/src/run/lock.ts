@@ -1,20 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { hostname, userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Host, isController } from '@k0sway/config';
 import { isK0swayError, K0swayError } from '@k0sway/secrets';
 import { refusal } from '../errors.js';
 import type { Held } from '../host/shell.js';
 import type { ObservedHost } from '../observe/facts.js';
+import { operatorName } from '../operator.js';
 import type { Session } from '../session.js';
 
 const HEARTBEAT_MS = 5_000;
 const SILENCE_SECONDS = 30;
 const REGAIN_PATIENCE_MS = 60_000;
-
-export function operatorName(): string {
-  return `${userInfo().username}@${hostname()}`;
-}
 
 /**
  * Held on every controller that answers, and needed on a majority. It dies with its connection or a missed
@@ -26,6 +22,7 @@ export class ClusterLock {
   readonly #heartbeat = setInterval(() => this.#held.forEach((held) => held.beat()), HEARTBEAT_MS).unref();
   readonly #previous = new Map<Host, string>();
   #regaining: Promise<void> | undefined;
+  #overtaken = false;
 
   private constructor(
     private readonly session: Session,
@@ -39,21 +36,8 @@ export class ClusterLock {
     observed: readonly ObservedHost[],
     needed?: number,
   ): Promise<ClusterLock> {
-    const controllers = observed.filter(({ host }) => isController(host.role));
-    const listed = session.cluster.hosts.filter(
-      (host) => isController(host.role) && (!host.reset || controllers.some((other) => other.host === host)),
-    );
-    // The order comes from the hosts, so that two files that list them differently agree on it.
-    const identity = ({ facts: { machine } }: ObservedHost): string =>
-      `${machine.hostname} ${machine.machineId}`;
-    const ordered = [...(listed.length > 0 ? controllers : observed)].sort((a, b) =>
-      identity(a) < identity(b) ? -1 : 1,
-    );
-    const lock = new ClusterLock(
-      session,
-      ordered.map(({ host }) => host),
-      needed ?? Math.floor(listed.length / 2) + 1,
-    );
+    const { hosts, majority } = lockHolders(session.cluster.hosts, observed);
+    const lock = new ClusterLock(session, hosts, needed ?? majority);
     try {
       await lock.#takeAll();
       return lock;
@@ -67,15 +51,14 @@ export class ClusterLock {
   followsDirectly(observed: readonly ObservedHost[]): boolean {
     return observed.every(({ host, facts: { lastLock } }) => {
       const previous = this.#previous.get(host);
-      return (
-        previous === undefined ||
-        (previous === lastLock && (lastLock === '' || lastLock.endsWith(', released')))
-      );
+      if (previous === undefined) return true;
+      return previous === lastLock && (lastLock === '' || lastLock.endsWith(', released'));
     });
   }
 
   /** Resolves once the lock is certain to be ours. */
   async confirm(): Promise<void> {
+    if (this.#overtaken) throw overtaken();
     if (this.#held.size === this.hosts.length) return;
     this.#regaining ??= this.#regain().finally(() => (this.#regaining = undefined));
     if (this.#held.size < this.needed) await this.#regaining;
@@ -98,9 +81,8 @@ export class ClusterLock {
       );
     }
     await this.#takeOn(first);
-    const failure = (await Promise.allSettled(rest.map((host) => this.#takeOn(host)))).find(
-      (result) => result.status === 'rejected',
-    );
+    const results = await Promise.allSettled(rest.map((host) => this.#takeOn(host)));
+    const failure = results.find((result) => result.status === 'rejected');
     if (failure) throw failure.reason;
   }
 
@@ -128,16 +110,14 @@ export class ClusterLock {
   async #regain(): Promise<void> {
     const deadline = Date.now() + REGAIN_PATIENCE_MS;
     for (;;) {
+      // While we hold enough of it, another run can only have tried the rest and given up.
+      const exposed = this.#held.size < this.needed;
       for (const host of this.hosts.filter((other) => !this.#held.has(other))) {
-        const previous = await this.#takeOn(host).catch((error: unknown) => {
-          // Our own lock can outlive its connection for a while.
-          return isK0swayError(error) && error.code === 'locked' && !error.message.includes(this.#holder)
-            ? 'another run'
-            : '';
-        });
-        if (previous !== '' && !previous.startsWith(this.#holder)) {
+        const othersHadIt = await this.#retakeOn(host);
+        if (othersHadIt && exposed) {
+          this.#overtaken = true;
           await this.release();
-          throw lost('Another run has taken the cluster lock.');
+          throw overtaken();
         }
       }
       if (this.#held.size >= this.needed) return;
@@ -145,6 +125,37 @@ export class ClusterLock {
       await sleep(500, undefined, { signal: this.session.signal });
     }
   }
+
+  /** Resolves to whether anybody else is known to have held it since we did. */
+  async #retakeOn(host: Host): Promise<boolean> {
+    try {
+      const previous = await this.#takeOn(host);
+      return previous !== '' && !previous.startsWith(this.#holder);
+    } catch (error) {
+      // Our own lock can outlive its connection for a while.
+      return isK0swayError(error) && error.code === 'locked' && !error.message.includes(this.#holder);
+    }
+  }
+}
+
+/** The controllers, or every host of a file that has none. Their order comes from the hosts, so that two files agree on it. */
+function lockHolders(
+  declared: readonly Host[],
+  observed: readonly ObservedHost[],
+): { hosts: Host[]; majority: number } {
+  const controllers = observed.filter(({ host }) => isController(host.role));
+  const counted = declared.filter(
+    (host) => isController(host.role) && (!host.reset || controllers.some((other) => other.host === host)),
+  );
+  const identity = ({ facts: { machine } }: ObservedHost): string =>
+    `${machine.hostname} ${machine.machineId}`;
+  const holders = [...(counted.length > 0 ? controllers : observed)];
+  holders.sort((a, b) => (identity(a) < identity(b) ? -1 : 1));
+  return { hosts: holders.map(({ host }) => host), majority: Math.floor(counted.length / 2) + 1 };
+}
+
+function overtaken(): K0swayError {
+  return lost('Another run has taken the cluster lock.');
 }
 
 function lost(message: string): K0swayError {

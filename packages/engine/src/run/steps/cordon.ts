@@ -2,7 +2,7 @@ import { isController, type Options } from '@k0sway/config';
 import { K0swayError, messageOf } from '@k0sway/secrets';
 import type { Target } from '../../declare/declaration.js';
 import { editNodes, type NodePatch, readNodes } from '../../kube/nodes.js';
-import type { KubeNode } from '../../kube/objects.js';
+import type { KubeNode, Taint } from '../../kube/objects.js';
 import { CORDON_ANNOTATION } from '../../kube/paths.js';
 import type { Run } from '../context.js';
 
@@ -43,15 +43,26 @@ async function cordon(run: Run, target: Target): Promise<CordonMarks | undefined
   const observed = run.observedNode(target);
   let marks: CordonMarks | undefined;
   await editNodes(run.api, observed ? [observed] : await readNodes(run.api, [target.nodeName]), (node) => {
-    marks = marksOn(node) ?? { cordoned: !node.spec?.unschedulable, taint: taint?.key };
-    const others = node.spec?.taints?.filter(({ key }) => key !== taint?.key) ?? [];
-    const taints = taint && [...others, { key: taint.key, value: taint.value, effect: taint.effect }];
-    return {
-      metadata: { annotations: { [CORDON_ANNOTATION]: JSON.stringify(marks) } },
-      spec: { unschedulable: true, taints },
-    };
+    const patch = cordoning(node, taint);
+    marks = marksOn(patch);
+    return patch;
   });
   return marks;
+}
+
+/** An interrupted run may have left marks. Since then the node may have been uncordoned, or the file's taint changed. */
+export function cordoning(node: KubeNode, taint: Taint | undefined): NodePatch {
+  const earlier = marksOn(node);
+  const marks: CordonMarks = {
+    cordoned: earlier?.cordoned || !node.spec?.unschedulable,
+    taint: taint?.key ?? earlier?.taint,
+  };
+  const others = node.spec?.taints?.filter(({ key }) => key !== taint?.key && key !== earlier?.taint) ?? [];
+  const taints = taint && [...others, { key: taint.key, value: taint.value, effect: taint.effect }];
+  return {
+    metadata: { annotations: { [CORDON_ANNOTATION]: JSON.stringify(marks) } },
+    spec: { unschedulable: true, taints },
+  };
 }
 
 function drainFlags(options: Options['drain']): string[] {
@@ -87,7 +98,7 @@ function undoing({ cordoned, taint }: CordonMarks, node?: KubeNode): NodePatch {
   };
 }
 
-function marksOn({ metadata }: KubeNode): CordonMarks | undefined {
+function marksOn({ metadata }: KubeNode | NodePatch): CordonMarks | undefined {
   const text = metadata.annotations?.[CORDON_ANNOTATION];
-  return text === undefined ? undefined : (JSON.parse(text) as CordonMarks);
+  return text ? (JSON.parse(text) as CordonMarks) : undefined;
 }
