@@ -7,7 +7,8 @@ if [ "$init" = systemd ]; then
   set -- journalctl -q --no-pager -o cat -n "$LINES_WANTED" -u k0scontroller -u k0sworker "$@"
 else
   set -- tail -q -n "$LINES_WANTED" "$@"
-  for file in /var/log/k0s.log /var/log/k0s.err; do [ ! -e "$file" ] || set -- "$@" "$file"; done
+  locate_log
+  for file in "$log.log" "$log.err"; do [ ! -e "$file" ] || set -- "$@" "$file"; done
 fi
 if [ -z "$FOLLOW" ]; then exec "$@" </dev/null; fi
 

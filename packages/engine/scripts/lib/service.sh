@@ -55,10 +55,19 @@ install_unit() {
   (umask 022 && "$BINARY" install "$@" >&2)
 }
 
+# Sets `log`, less its suffix. Under OpenRC, k0s names its log files after the binary, with any link resolved.
+locate_log() {
+  log=$(sed -n 's/^command=//p' /etc/init.d/k0scontroller /etc/init.d/k0sworker 2>/dev/null | head -n 1)
+  log=$(readlink -f "$log") || log=
+  log=/var/log/${log##*/}
+  [ -e "$log.log" ] || log=/var/log/k0s
+}
+
 service_log() {
   if [ "$init" = systemd ]; then
     journalctl -q --no-pager -o cat -n "$1" -u "$SERVICE"
   else
-    tail -q -n "$1" /var/log/k0s.log /var/log/k0s.err
+    locate_log
+    tail -q -n "$1" "$log.log" "$log.err"
   fi 2>/dev/null
 }
