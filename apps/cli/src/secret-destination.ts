@@ -1,5 +1,5 @@
-import { type Block, type Output, usageError } from '@k0sway/plugin-kit';
 import type { KubeconfigReceipt } from '@k0sway/engine';
+import { type Block, type Output, usageError } from '@k0sway/plugin-kit';
 
 /** Whether `--out -` asks for the secret itself on standard output. */
 export function printsSecret(out: string | undefined, output: Output): boolean {

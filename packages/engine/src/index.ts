@@ -15,15 +15,14 @@ export {
   fetchKubeconfig,
   type KubeconfigDestinations,
   type KubeconfigOptions,
-  type KubeconfigReceipt,
   saveKubeconfig,
 } from './operations/kubeconfig.js';
 export { type Effect, EFFECTS } from './operations/effects.js';
 export { kubectl, type KubectlOptions, type KubectlResult } from './operations/kubectl.js';
-export { type Log, type LogOptions, logs } from './operations/logs.js';
+export { type LogOptions, logs } from './operations/logs.js';
 export { render, type RenderedConfig, type RenderOptions, type RenderResult } from './operations/render.js';
 export { type SupportBundle, supportBundle, type SupportBundleOptions } from './operations/support-bundle.js';
-export { history, type History, type HistoryEntry } from './operations/history.js';
+export { history } from './operations/history.js';
 export {
   reboot,
   type RebootOptions,
@@ -36,7 +35,7 @@ export { plan, type PlanOptions } from './operations/plan.js';
 export { preflight, type Preflight } from './operations/preflight.js';
 export { planReset, reset, type ResetOptions, type ResetResult } from './operations/reset.js';
 export { restore, type RestoreOptions } from './operations/restore.js';
-export { type HostStatus, status, type Status } from './operations/status.js';
+export { status } from './operations/status.js';
 export { createToken, type IssuedToken, type TokenOptions } from './operations/token.js';
 export { wait, type WaitOptions } from './operations/wait.js';
 
@@ -53,12 +52,17 @@ export type {
 } from './extend/extension.js';
 export { hostNamed, type Selection } from './host/select.js';
 export { installArguments } from './host/unit.js';
-export type { ConsentOptions } from './operations/converge.js';
+export type { KubeconfigReceipt } from './kube/kubeconfig.js';
+export type { ConsentOptions } from './loop/consent.js';
+export type { History, HistoryEntry } from './loop/history.js';
 /** An error from a run that had begun carries its `RunReport` in `details`. */
-export type { HostOutcome, RunReport } from './operations/outcome.js';
-export type { NotReady, Readiness } from './operations/readiness.js';
-export type { SurveyOptions } from './operations/survey.js';
+export type { HostOutcome, RunReport } from './loop/outcome.js';
+export type { SurveyOptions } from './loop/survey.js';
 /** Steps of the kind `checkpoint` only order the others, and need not be shown. */
 export { type Action, type Harm, needsConsent, type Plan, type Step } from './plan/step.js';
+export type { HostStatus } from './report/host-status.js';
+export type { Log } from './report/log.js';
+export type { NotReady, Readiness } from './report/readiness.js';
+export type { Status } from './report/status.js';
 export type { EngineOptions } from './session.js';
 export { directoryStore, type Store } from './store.js';

@@ -4,9 +4,9 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 
 const SOURCES = fileURLToPath(new URL('../src', import.meta.url));
-const LOOP = ['artifacts', 'observe', 'declare', 'compare', 'plan', 'run', 'operations'];
+const LOOP = ['artifacts', 'observe', 'declare', 'compare', 'plan', 'run', 'loop', 'report', 'operations'];
 
-test.each(LOOP.slice(0, LOOP.indexOf('run')))('%s imports nothing from later in the loop', async (folder) => {
+test.each(LOOP.slice(0, -1))('%s imports nothing from later in the loop', async (folder) => {
   const later = LOOP.slice(LOOP.indexOf(folder) + 1);
   const names = await readdir(join(SOURCES, folder), { recursive: true });
   for (const name of names.filter((entry) => entry.endsWith('.ts'))) {

@@ -3,7 +3,7 @@ import { Redactor } from '@k0sway/secrets';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { lineScrubber, scrub } from '../src/host/scrub.js';
-import { shareableJson } from '../src/operations/evidence.js';
+import { shareableJson } from '../src/report/evidence.js';
 import { SEEDED } from './support.js';
 
 const scrubLine = (line: string) => scrub(line, new Redactor());

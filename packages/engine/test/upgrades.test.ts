@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { reportOf } from '../src/operations/outcome.js';
+import { reportOf } from '../src/loop/outcome.js';
 import type { Step } from '../src/plan/step.js';
 import { schedule } from '../src/run/scheduler.js';
 import { nodeObject } from './facts.js';

@@ -1,8 +1,6 @@
 import { format, inspect, type InspectOptions } from 'node:util';
 import type { Output } from './output.js';
 
-/* eslint-disable no-console -- This is where the console is led into our output. */
-
 /** Redacts what a plugin prints with `console`, and keeps it out of `--json`. Returns the function that undoes it. */
 export function captureConsole(output: Output): () => void {
   // Its other methods, such as `table` and `trace`, go through these.

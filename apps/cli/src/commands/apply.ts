@@ -33,7 +33,7 @@ export class Apply extends ChangeCommand<typeof Apply> {
     if (out === '-')
       throw usageError('--kubeconfig-out takes a file.', '`k0sway kubeconfig --out -` prints it.');
     if (from !== undefined && (flags['dry-run'] || flags.plan || flags.host || flags.pool || flags.tag)) {
-      throw usageError('--restore-from cannot be combined with --dry-run, --plan, --host or --pool.');
+      throw usageError('--restore-from cannot be combined with --dry-run, --plan, --host, --pool or --tag.');
     }
     const saved = flags.plan === undefined ? {} : await readPlan(flags.plan);
     const cluster = await this.loadCluster();

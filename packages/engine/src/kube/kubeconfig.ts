@@ -11,6 +11,15 @@ export interface Kubeconfig {
   'current-context'?: string;
 }
 
+/** All that is ever said of a kubeconfig. */
+export interface KubeconfigReceipt {
+  sha256: string;
+  server: string;
+  path?: string;
+  mergedInto?: string;
+  vaultKey?: string;
+}
+
 /** Adds our entries to a kubeconfig, or renews them. Its other entries, comments and current context stay. */
 export function mergeKubeconfig(existing: string, addition: Sensitive, path: string): Sensitive {
   const document = parseDocument(existing, { prettyErrors: false });

@@ -1,13 +1,14 @@
 import type { Cluster } from '@k0sway/config';
 import { selectHosts } from '../host/select.js';
+import type { ConsentOptions } from '../loop/consent.js';
+import { converge, type Convergence } from '../loop/converge.js';
+import type { RunReport } from '../loop/outcome.js';
+import { awaitReadiness } from '../report/await-readiness.js';
+import type { Readiness } from '../report/readiness.js';
 import { runHooksOn } from '../run/steps/hooks.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
-import { type ConsentOptions, converge, type Convergence } from './converge.js';
-import type { RunReport } from './outcome.js';
 import type { PlanOptions } from './plan.js';
-import type { Readiness } from './readiness.js';
 import { renderIn } from './render.js';
-import { awaitReadiness } from './wait.js';
 
 export interface ApplyOptions extends PlanOptions, ConsentOptions {}
 

@@ -1,20 +1,20 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { createWriteStream, existsSync } from 'node:fs';
+import { createWriteStream } from 'node:fs';
 import { link, rm } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import { PassThrough, type Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Cluster } from '@k0sway/config';
-import { encryptStream, K0swayError } from '@k0sway/secrets';
+import { encryptStream } from '@k0sway/secrets';
 import { transferReporter } from '../artifacts/progress.js';
 import { refusal } from '../errors.js';
 import type { Selection } from '../host/select.js';
 import { DAY_MS } from '../host/shell.js';
+import { healthyController } from '../kube/controller.js';
+import { newFilePath } from '../new-file.js';
 import { hasOutsideDatastore } from '../observe/state.js';
 import { inspectArchive } from '../run/archive.js';
 import { runHooks } from '../run/steps/hooks.js';
 import { type EngineOptions, withSession } from '../session.js';
-import { healthyController } from './controller.js';
 
 export interface BackupOptions extends EngineOptions, Selection {
   /** Defaults to `k0s_backup_<unix seconds>.tar.gz` in the working directory. It must not exist. */
@@ -36,14 +36,9 @@ export function backup(cluster: Cluster, options: BackupOptions = {}): Promise<B
   return withSession(cluster, options, async (session) => {
     const { recipients = [] } = options;
     const encrypted = recipients.length > 0;
-    const path = resolve(
+    const path = newFilePath(
       options.out ?? `k0s_backup_${Math.floor(Date.now() / 1000)}.tar.gz${encrypted ? '.age' : ''}`,
     );
-    if (existsSync(path))
-      throw new K0swayError('file-exists', `${path} exists already.`, {
-        kind: 'usage',
-        hint: 'Choose another name.',
-      });
     const { host, facts, api } = await healthyController(session, options);
     if (hasOutsideDatastore(facts.config)) {
       throw refusal(

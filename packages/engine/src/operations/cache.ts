@@ -1,8 +1,8 @@
 import type { Architecture, Cluster } from '@k0sway/config';
 import type { Artifact } from '../artifacts/artifact.js';
 import { Cache } from '../artifacts/cache.js';
-import { channelVersion, downloadOrigin, k0sctlVersion, releaseDigest } from '../artifacts/releases.js';
 import { bundleArtifact } from '../artifacts/files.js';
+import { channelVersion, downloadOrigin, k0sctlVersion, releaseDigest } from '../artifacts/releases.js';
 import { type EngineOptions, withSession } from '../session.js';
 
 export interface PullOptions extends EngineOptions {

@@ -4,11 +4,11 @@ import type { ClusterDifference } from '../compare/difference.js';
 import { describeProblem } from '../errors.js';
 import { Consultation } from '../extend/consult.js';
 import { selectHosts } from '../host/select.js';
+import { survey, type SurveyOptions } from '../loop/survey.js';
 import { Draft } from '../plan/draft.js';
 import { problemsOf } from '../plan/problems/problems.js';
+import { statusFrom } from '../report/status.js';
 import { type EngineOptions, withSession } from '../session.js';
-import { statusFrom } from './status.js';
-import { survey, type SurveyOptions } from './survey.js';
 
 export interface Drift extends Verdict {
   differences: ClusterDifference[];

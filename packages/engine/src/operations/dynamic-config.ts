@@ -4,10 +4,10 @@ import { parse, stringify } from 'yaml';
 import { refusal } from '../errors.js';
 import type { Selection } from '../host/select.js';
 import type { KubeApi } from '../kube/api.js';
+import { healthyController } from '../kube/controller.js';
 import type { KubeObject } from '../kube/objects.js';
 import { PATHS } from '../kube/paths.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
-import { healthyController } from './controller.js';
 
 export interface ConfigEvent {
   time?: string;

@@ -1,19 +1,20 @@
 import { resolve } from 'node:path';
 import type { Cluster } from '@k0sway/config';
-import { K0swayError, openVault, Sensitive, updatePrivateFile, type Vault } from '@k0sway/secrets';
+import { openVault, Sensitive, updatePrivateFile, type Vault } from '@k0sway/secrets';
 import { parse, stringify } from 'yaml';
 import { virtualAddresses } from '../declare/addresses.js';
 import { externalServer, serverForPeople } from '../declare/endpoints.js';
 import { sansOf } from '../declare/k0s-config.js';
 import { sha256 } from '../digest.js';
+import { usageError } from '../errors.js';
 import { loginAddress, type Selection } from '../host/select.js';
-import { type Kubeconfig, mergeKubeconfig } from '../kube/kubeconfig.js';
+import { healthyController } from '../kube/controller.js';
+import { type Kubeconfig, type KubeconfigReceipt, mergeKubeconfig } from '../kube/kubeconfig.js';
 import { addressIn } from '../observe/cluster.js';
-import type { HostFacts } from '../observe/facts.js';
 import { clusterId } from '../observe/cluster-id.js';
+import type { HostFacts } from '../observe/facts.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
 import { writeEntry } from '../store.js';
-import { healthyController } from './controller.js';
 
 export interface KubeconfigOptions extends EngineOptions, Selection {
   /** The API's URL, in place of the derived one. */
@@ -35,15 +36,6 @@ export interface KubeconfigDestinations {
   vault?: Vault;
 }
 
-/** All that is ever said of a kubeconfig. */
-export interface KubeconfigReceipt {
-  sha256: string;
-  server: string;
-  path?: string;
-  mergedInto?: string;
-  vaultKey?: string;
-}
-
 /** Read-only on the hosts. */
 export function fetchKubeconfig(
   cluster: Cluster,
@@ -62,7 +54,8 @@ export function saveKubeconfig(
 ): Promise<KubeconfigReceipt> {
   return withSession(cluster, options, async (session) => {
     const { vaultKey, env, signal } = options;
-    const [path, mergedInto] = [options.out && resolve(options.out), options.merge && resolve(options.merge)];
+    const path = options.out && resolve(options.out);
+    const mergedInto = options.merge && resolve(options.merge);
     const { text, server, ca } = await fetchIn(session, options);
     if (path) await updatePrivateFile(path, () => text.reveal());
     if (mergedInto)
@@ -83,10 +76,7 @@ async function fetchIn(
   const { cluster, redactor } = session;
   const { clusterName: name = cluster.name, user = cluster.adminUser, issue } = options;
   if (issue && !options.user)
-    throw new K0swayError('usage', 'A kubeconfig of its own needs a user.', {
-      kind: 'usage',
-      hint: 'Name one with --user.',
-    });
+    throw usageError('A kubeconfig of its own needs a user.', 'Name one with --user.');
   const controller = await healthyController(session, options);
   const words = issue
     ? [

@@ -4,9 +4,9 @@ import type { CommandResult } from '@k0sway/transport';
 import type { Selection } from '../host/select.js';
 import { DAY_MS } from '../host/shell.js';
 import { gatewayVariables } from '../kube/api.js';
+import { healthyController } from '../kube/controller.js';
 import { forRemoteKubectl } from '../kube/kubectl-arguments.js';
 import { type EngineOptions, withSession } from '../session.js';
-import { healthyController } from './controller.js';
 
 export interface KubectlOptions extends EngineOptions, Selection {
   /** The files of `-f` are read on this machine. Other paths would be the controller's, and are refused. */

@@ -1,10 +1,11 @@
-import { type Cluster } from '@k0sway/config';
+import type { Cluster } from '@k0sway/config';
 import { hostNamed } from '../host/select.js';
+import type { ConsentOptions } from '../loop/consent.js';
+import { converge } from '../loop/converge.js';
+import type { RunReport } from '../loop/outcome.js';
+import type { SurveyOptions } from '../loop/survey.js';
 import type { Roll } from '../plan/options.js';
 import { type EngineOptions, withSession } from '../session.js';
-import { type ConsentOptions, converge } from './converge.js';
-import type { RunReport } from './outcome.js';
-import type { SurveyOptions } from './survey.js';
 
 export interface RollOptions extends EngineOptions, SurveyOptions, Pick<ConsentOptions, 'confirm'> {
   /** Go ahead outside the maintenance window. */
@@ -53,7 +54,12 @@ function rollThrough(cluster: Cluster, options: RollOptions, roll: Omit<Roll, 'i
 export function recover(cluster: Cluster, options: RecoverOptions): Promise<RunReport> {
   return withSession(cluster, options, async (session) => {
     const recoverFrom = hostNamed(cluster.hosts, options.from).name;
-    return (await converge(session, { ...options, scope: 'maintain', recoverFrom, ignoreWindow: true }))
-      .report;
+    const { report } = await converge(session, {
+      ...options,
+      scope: 'maintain',
+      recoverFrom,
+      ignoreWindow: true,
+    });
+    return report;
   });
 }

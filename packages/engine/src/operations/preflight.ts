@@ -1,7 +1,7 @@
 import type { Cluster } from '@k0sway/config';
+import { compareCluster } from '../compare/compare.js';
 import { declare } from '../declare/declare.js';
 import { isFresh } from '../declare/roster.js';
-import { compareCluster } from '../compare/compare.js';
 import type { Problem } from '../errors.js';
 import { Consultation } from '../extend/consult.js';
 import { selectHosts, type Selection } from '../host/select.js';

@@ -4,12 +4,12 @@ import { departedMember } from '../declare/members.js';
 import { refusal } from '../errors.js';
 import { reviewed } from '../extend/review.js';
 import { goesBy } from '../host/select.js';
+import type { ConsentOptions } from '../loop/consent.js';
+import { converge } from '../loop/converge.js';
+import type { RunReport } from '../loop/outcome.js';
+import { type Planned, type Planning, surveyAndPlan, type SurveyOptions } from '../loop/survey.js';
 import type { Plan } from '../plan/step.js';
 import { type EngineOptions, withSession } from '../session.js';
-import { type ConsentOptions, converge, type Planned } from './converge.js';
-import type { RunReport } from './outcome.js';
-import { type Planning, surveyAndPlan } from './plan.js';
-import type { SurveyOptions } from './survey.js';
 
 /** `hosts` may also name a node or an etcd member that the file no longer lists. */
 export interface ResetOptions extends EngineOptions, SurveyOptions, Pick<ConsentOptions, 'confirm'> {}
@@ -19,7 +19,12 @@ export type ResetResult = RunReport;
 /** Destructive. Removes k0s from every host, or takes the selected ones out of a cluster that lives on. */
 export function reset(cluster: Cluster, options: ResetOptions = {}): Promise<ResetResult> {
   return withSession(cluster, options, async (session) => {
-    return (await converge(session, { ...options, ...removal(cluster, options), check: checkStrays })).report;
+    const { report } = await converge(session, {
+      ...options,
+      ...removal(cluster, options),
+      check: checkStrays,
+    });
+    return report;
   });
 }
 

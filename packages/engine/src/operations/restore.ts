@@ -1,12 +1,12 @@
 import { type Cluster, parseK0sConfig, usesInternalEtcd } from '@k0sway/config';
-import { servingControllers } from '../declare/roster.js';
 import { withoutAddresses } from '../declare/k0s-config.js';
+import { servingControllers } from '../declare/roster.js';
 import { refusal } from '../errors.js';
+import type { Planned } from '../loop/survey.js';
 import { clusterId } from '../observe/cluster-id.js';
 import { type ArchiveContents, inspectArchive, openArchive } from '../run/archive.js';
 import { withSession } from '../session.js';
 import { applyIn, type ApplyOptions, type ApplyResult } from './apply.js';
-import type { Planned } from './converge.js';
 
 export interface RestoreOptions extends Omit<ApplyOptions, 'scope' | 'hosts' | 'pool'> {
   /** A `k0s backup` archive, plain or encrypted with age. */

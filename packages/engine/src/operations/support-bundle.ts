@@ -1,17 +1,16 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { createGzip } from 'node:zlib';
 import type { Cluster } from '@k0sway/config';
-import { K0swayError, messageOf, replaceFile } from '@k0sway/secrets';
+import { messageOf, replaceFile } from '@k0sway/secrets';
 import pMap from 'p-map';
 import { pack } from 'tar-stream';
 import { sha256 } from '../digest.js';
 import { scrub } from '../host/scrub.js';
 import { selectHosts, type Selection } from '../host/select.js';
+import { newFilePath } from '../new-file.js';
 import { observe } from '../observe/observe.js';
+import { evidenceFrom, type Piece } from '../report/evidence.js';
 import { type EngineOptions, withSession } from '../session.js';
-import { evidenceFrom } from './evidence.js';
 
 const PIECES_AT_ONCE = 30;
 
@@ -34,18 +33,13 @@ export interface SupportBundle {
 /** Read-only. Gathers what it takes to diagnose a cluster, redacted. A broken host or API costs only its own part. */
 export function supportBundle(cluster: Cluster, options: SupportBundleOptions = {}): Promise<SupportBundle> {
   return withSession(cluster, options, async (session) => {
-    const path = resolve(options.out ?? `k0sway-support-${Math.floor(Date.now() / 1000)}.tar.gz`);
-    if (existsSync(path))
-      throw new K0swayError('file-exists', `${path} exists already.`, {
-        kind: 'usage',
-        hint: 'Choose another name.',
-      });
+    const path = newFilePath(options.out ?? `k0sway-support-${Math.floor(Date.now() / 1000)}.tar.gz`);
     const selected = selectHosts(cluster, options);
     const observation = await observe(session, cluster.hosts, { details: true });
 
     const files = new Map<string, string>();
     const missing: SupportBundle['missing'] = [];
-    const collect = async ([file, read]: [string, () => Promise<string>]): Promise<void> => {
+    const collect = async ([file, read]: Piece): Promise<void> => {
       try {
         files.set(file, await read());
       } catch (error) {

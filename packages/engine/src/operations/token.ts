@@ -3,9 +3,9 @@ import type { Sensitive } from '@k0sway/secrets';
 import { ambiguousAddresses, privateAddressesOf } from '../declare/addresses.js';
 import { serverForControllers, serverForWorkers } from '../declare/endpoints.js';
 import type { Selection } from '../host/select.js';
+import { healthyController } from '../kube/controller.js';
 import { newToken, registerToken, type TokenRole } from '../kube/tokens.js';
 import { type EngineOptions, withSession } from '../session.js';
-import { healthyController } from './controller.js';
 
 const DEFAULT_LIFETIME_MS = 3_600_000;
 

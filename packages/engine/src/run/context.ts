@@ -1,13 +1,13 @@
 import { K0swayError } from '@k0sway/secrets';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { servingControllers } from '../declare/roster.js';
 import type { Declaration, Target } from '../declare/declaration.js';
+import { servingControllers } from '../declare/roster.js';
 import type { Shell } from '../host/shell.js';
 import type { Variables } from '../host/variables.js';
 import { type Gateway, KubeApi } from '../kube/api.js';
-import { type HostRecord, recordText } from '../observe/record.js';
 import type { KubeNode } from '../kube/objects.js';
 import { CORDON_ANNOTATION } from '../kube/paths.js';
+import { type HostRecord, recordText } from '../observe/record.js';
 import { hasJoined } from '../observe/state.js';
 import type { Action, Step } from '../plan/step.js';
 import type { Session } from '../session.js';

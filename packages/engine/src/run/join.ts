@@ -1,9 +1,9 @@
-import { decodeJoinToken, encodeJoinToken, isController } from '@k0sway/config';
+import { decodeJoinToken, encodeJoinToken, type Host, isController } from '@k0sway/config';
 import type { Sensitive } from '@k0sway/secrets';
-import { futureControllers } from '../declare/roster.js';
+import { isJoinToken, nodeKubeconfig } from '../declare/credentials.js';
 import type { Target } from '../declare/declaration.js';
 import { serverForControllers, serverForWorkers } from '../declare/endpoints.js';
-import { isJoinToken, nodeKubeconfig } from '../declare/credentials.js';
+import { futureControllers } from '../declare/roster.js';
 import { noApi } from '../kube/api.js';
 import type { Run } from './context.js';
 
@@ -13,17 +13,10 @@ export async function joinCredentials(
   { host, facts }: Target,
 ): Promise<{ token?: Sensitive; kubeconfig?: Sensitive }> {
   const { join, controlPlaneUrl } = host.node ?? {};
-  const given = join
-    ? join.auth !== 'cert' && isJoinToken(join.token)
-      ? join.token
-      : undefined
-    : run.session.cluster.k0s.joinToken;
-  if (given)
-    return {
-      token: controlPlaneUrl
-        ? encodeJoinToken({ ...decodeJoinToken(given), server: controlPlaneUrl })
-        : given,
-    };
+  const given = givenToken(run, host);
+  if (given && controlPlaneUrl)
+    return { token: encodeJoinToken({ ...decodeJoinToken(given), server: controlPlaneUrl }) };
+  if (given) return { token: given };
 
   const sponsor = [...futureControllers(run.declaration), ...run.controllers].find((controller) =>
     run.controllers.has(controller),
@@ -36,15 +29,18 @@ export async function joinCredentials(
   if (!server || !caCertificate) throw noApi();
   if (!join) return { token: await run.tokens.get('worker', server, caCertificate) };
   if (join.auth === 'cert') {
-    return {
-      kubeconfig: nodeKubeconfig(
-        { server, 'certificate-authority-data': Buffer.from(caCertificate).toString('base64') },
-        join,
-      ),
-    };
+    const cluster = { server, 'certificate-authority-data': Buffer.from(caCertificate).toString('base64') };
+    return { kubeconfig: nodeKubeconfig(cluster, join) };
   }
   // k0s trades a bearer token for a certificate just as it does a bootstrap token.
   const token = encodeJoinToken({ role: 'worker', server, caCertificate, token: join.token });
   run.session.redactor.add(token);
   return { token };
+}
+
+/** A join token that the file brings: the host's own, else the cluster's. */
+function givenToken({ session }: Run, { node }: Host): Sensitive | undefined {
+  const join = node?.join;
+  if (!join) return session.cluster.k0s.joinToken;
+  return join.auth !== 'cert' && isJoinToken(join.token) ? join.token : undefined;
 }

@@ -1,25 +1,29 @@
-import { K0swayError } from '@k0sway/secrets';
+import { isK0swayError, K0swayError } from '@k0sway/secrets';
 import { asError, refuse } from '../errors.js';
+import { mustWait } from '../plan/deferral.js';
 import type { Action, Plan, Step } from '../plan/step.js';
 import type { Run, StepOf } from './context.js';
 import { passGuards } from './guards.js';
 import type { ClusterLock } from './lock.js';
 import { schedule, type StepResult } from './scheduler.js';
 import { followAutopilot, startAutopilot } from './steps/autopilot.js';
+import { awaitStack } from './steps/await-stack.js';
 import { keepBackup, restore } from './steps/backup.js';
 import { awaitTransaction, change } from './steps/change.js';
-import { awaitCharts, removeChart, repairChart, updateDynamicConfig } from './steps/charts.js';
+import { awaitCharts, removeChart, repairChart } from './steps/charts.js';
 import { drain, uncordon } from './steps/cordon.js';
+import { updateDynamicConfig } from './steps/dynamic-config.js';
 import { runHooks } from './steps/hooks.js';
-import { placeFiles, prepare, record, stage, start } from './steps/install.js';
-import { mustWait } from '../plan/deferral.js';
+import { prepare, record } from './steps/install.js';
 import { markNodes } from './steps/marks.js';
 import { awaitNode, prepareNode, unprepareNode } from './steps/node.js';
-import { recover, setAside } from './steps/recover.js';
-import { closeRoll, roll } from './steps/roll.js';
 import { portProblems } from './steps/ports.js';
+import { recover, setAside } from './steps/recover.js';
 import { deleteNode, leaveEtcd, reset } from './steps/remove.js';
-import { applyObjects, awaitStack, forgetStack, releaseStack, writeStack } from './steps/stacks.js';
+import { closeRoll, roll } from './steps/roll.js';
+import { applyObjects, forgetStack, releaseStack, writeStack } from './steps/stacks.js';
+import { placeFiles, stage } from './steps/stage.js';
+import { start } from './steps/start.js';
 
 type Executors = { [Kind in Action['kind']]: (run: Run, step: StepOf<Kind>) => Promise<unknown> };
 
@@ -36,14 +40,7 @@ const EXECUTORS: Executors = {
   'mark-nodes': markNodes,
   'await-node': awaitNode,
   'await-transaction': awaitTransaction,
-  'check-ports': async (run, { action }) =>
-    refuse(
-      await portProblems(
-        run.session,
-        run.declaration,
-        action.hosts.map((name) => run.target(name)),
-      ),
-    ),
+  'check-ports': checkPorts,
   hook: (run, { host, action }) => runHooks(run.session, run.target(host).host, action.action, action.moment),
   stage,
   'place-files': placeFiles,
@@ -70,6 +67,11 @@ const EXECUTORS: Executors = {
   'remove-chart': removeChart,
 };
 
+async function checkPorts(run: Run, { action }: StepOf<'check-ports'>): Promise<void> {
+  const targets = action.hosts.map((name) => run.target(name));
+  refuse(await portProblems(run.session, run.declaration, targets));
+}
+
 export async function runPlan(run: Run, plan: Plan, lock: ClusterLock): Promise<StepResult[]> {
   const execute = async (step: Step): Promise<'done' | 'skipped'> => {
     // A window can close while a rollout is under way.
@@ -81,7 +83,7 @@ export async function runPlan(run: Run, plan: Plan, lock: ClusterLock): Promise<
       await (EXECUTORS[step.action.kind] as (run: Run, step: Step) => Promise<unknown>)(run, step);
       return 'done';
     } catch (error) {
-      throw run.signal.aborted && !(error instanceof K0swayError) ? error : inStep(asError(error), step);
+      throw run.signal.aborted && !isK0swayError(error) ? error : inStep(asError(error), step);
     }
   };
   try {

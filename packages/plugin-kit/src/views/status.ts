@@ -5,48 +5,37 @@ const HOUR_MS = 3_600_000;
 
 const NONE = '-';
 
-export function statusView({
-  cluster,
-  hosts,
-  etcdMembers,
-  releases,
-  kubeconfigRecorded,
-  observedAt,
-}: Status): Block[] {
-  const releaseRows = releases.map(({ name, namespace = NONE, version = NONE, revision = NONE, problem }) => [
-    name,
-    namespace,
-    version,
-    String(revision),
-    problem ? toned('red', problem) : toned('green', 'reconciled'),
-  ]);
-  return [
+export function statusView(status: Status): Block[] {
+  const { hosts, etcdMembers, releases } = status;
+  const blocks: Block[] = [
     {
       head: ['host', 'role', 'state', 'version', 'service', 'node', 'config', 'stacks'],
       rows: hosts.map(hostRow),
     },
-    ...(hosts.some(({ certificatesExpireAt }) => certificatesExpireAt)
-      ? [
-          '',
-          {
-            head: ['host', 'certificates until', 'CA until', 'etcd', 'last backup'],
-            rows: hosts.map((host) => upkeepRow(host, Date.parse(observedAt))),
-          },
-        ]
-      : []),
-    ...(releases.length > 0
-      ? ['', { head: ['release', 'namespace', 'version', 'revision', 'state'], rows: releaseRows }]
-      : []),
-    '',
-    `Cluster: ${cluster}`,
-    ...(etcdMembers?.length ? [`etcd members: ${etcdMembers.length}`] : []),
-    `Kubeconfig: ${kubeconfigRecorded ? 'recorded' : 'not recorded'}`,
-    ...hosts.flatMap(({ name, error }) =>
-      error
-        ? [toned('red', error.message.startsWith(name) ? error.message : `${name}: ${error.message}`)]
-        : [],
-    ),
   ];
+  if (hosts.some(({ certificatesExpireAt }) => certificatesExpireAt)) {
+    const rows = hosts.map((host) => upkeepRow(host, Date.parse(status.observedAt)));
+    blocks.push('', { head: ['host', 'certificates until', 'CA until', 'etcd', 'last backup'], rows });
+  }
+  if (releases.length > 0) {
+    const rows = releases.map(releaseRow);
+    blocks.push('', { head: ['release', 'namespace', 'version', 'revision', 'state'], rows });
+  }
+  blocks.push('', `Cluster: ${status.cluster}`);
+  if (etcdMembers?.length) blocks.push(`etcd members: ${etcdMembers.length}`);
+  blocks.push(`Kubeconfig: ${status.kubeconfigRecorded ? 'recorded' : 'not recorded'}`);
+  return [...blocks, ...hosts.flatMap(errorLine)];
+}
+
+function errorLine({ name, error }: HostStatus): Span[] {
+  if (!error) return [];
+  return [toned('red', error.message.startsWith(name) ? error.message : `${name}: ${error.message}`)];
+}
+
+function releaseRow(release: Status['releases'][number]): Span[] {
+  const { name, namespace = NONE, version = NONE, revision = NONE, problem } = release;
+  const state = problem ? toned('red', problem) : toned('green', 'reconciled');
+  return [name, namespace, version, String(revision), state];
 }
 
 function upkeepRow(
@@ -69,30 +58,27 @@ function upkeepRow(
   ];
 }
 
-function hostRow({
-  name,
-  role,
-  state,
-  error,
-  version,
-  service,
-  node,
-  configSha256,
-  stacks,
-}: HostStatus): Span[] {
+function hostRow(host: HostStatus): Span[] {
+  const { name, role, state, error, version, service, node, configSha256, stacks } = host;
   return [
     name,
     role,
     error ? toned('red', state) : state,
     version ?? NONE,
-    service ? toned(service === 'running' ? 'green' : 'yellow', service) : NONE,
-    node
-      ? toned(
-          node.ready ? 'green' : 'red',
-          `${node.ready ? 'Ready' : 'NotReady'}${node.cordoned ? ',cordoned' : ''}`,
-        )
-      : NONE,
+    serviceCell(service),
+    nodeCell(node),
     configSha256?.slice(0, 12) ?? NONE,
     Object.keys(stacks ?? {}).join(',') || NONE,
   ];
+}
+
+function serviceCell(service: HostStatus['service']): Span {
+  if (!service) return NONE;
+  return toned(service === 'running' ? 'green' : 'yellow', service);
+}
+
+function nodeCell(node: HostStatus['node']): Span {
+  if (!node) return NONE;
+  const cordon = node.cordoned ? ',cordoned' : '';
+  return node.ready ? toned('green', `Ready${cordon}`) : toned('red', `NotReady${cordon}`);
 }

@@ -28,20 +28,12 @@ export async function startAutopilot(run: Run, { action }: StepOf<'start-autopil
     }),
   );
   const targets = outOfDate(run.declaration);
-  const versions = new Set(
-    [...targets.filter(({ host }) => isController(host.role)), ...targets].map(
-      ({ binary }) => binary.version,
-    ),
-  );
-  const commands = [...versions].map((version) => ({
-    k0supdate: {
-      version,
-      ...updateOf(
-        targets.filter(({ binary }) => binary.version === version),
-        action.workersAtOnce,
-      ),
-    },
-  }));
+  const controllersFirst = [...targets.filter(({ host }) => isController(host.role)), ...targets];
+  const versions = new Set(controllersFirst.map(({ binary }) => binary.version));
+  const commands = [...versions].map((version) => {
+    const bound = targets.filter(({ binary }) => binary.version === version);
+    return { k0supdate: { version, ...updateOf(bound, action.workersAtOnce) } };
+  });
   const now = new Date();
   await run.api.delete(PLAN);
   await run.api.create(PATHS.autopilotPlans, {

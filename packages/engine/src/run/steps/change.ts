@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
-
 import { isK0swayError, type MaybeSensitive } from '@k0sway/secrets';
 import pRetry from 'p-retry';
+import { stagedPath } from '../../artifacts/destinations.js';
 import type { Target } from '../../declare/declaration.js';
 import { peerAddress } from '../../declare/endpoints.js';
-import { stagedPath } from '../../artifacts/destinations.js';
 import { ETCD_PEER_PORT } from '../../declare/k0s-config.js';
 import { scriptText } from '../../host/scripts.js';
 import type { Sections } from '../../host/sections.js';
@@ -15,11 +14,10 @@ import { RECORD_PATH } from '../../observe/record.js';
 import { currentVersion } from '../../observe/state.js';
 import { installVariables, type Run, type StepOf } from '../context.js';
 import { stagedPathOf } from '../deliver.js';
-import { takeTurn } from '../turn.js';
 import { healthVariables, unhealthy } from '../health.js';
-
+import { binaryFile, configText, environmentText, filesNamed, unitArguments } from '../host-files.js';
+import { takeTurn } from '../turn.js';
 import { runHooks } from './hooks.js';
-import { binaryFile, configText, environmentText, filesNamed, unitArguments } from './install.js';
 
 /** What the transaction reports, as an error's code and its first words. */
 const FAILURES: Readonly<Record<string, readonly [string, string]>> = {
@@ -50,8 +48,8 @@ export async function swapAndRestart(run: Run, target: Target, swapping: Swappin
 
 export async function awaitTransaction(run: Run, { host }: StepOf<'await-transaction'>): Promise<void> {
   const target = run.target(host);
-  const [, lead] =
-    FAILURES[(await transact(run, target, { PROGRAM: '', ID: '' })).get('outcome') ?? ''] ?? [];
+  const sections = await transact(run, target, { PROGRAM: '', ID: '' });
+  const [, lead] = FAILURES[sections.get('outcome') ?? ''] ?? [];
   if (lead) run.session.emit({ type: 'notice', message: `${host}: an earlier change failed: ${lead}.` });
 }
 
@@ -59,14 +57,12 @@ export async function awaitTransaction(run: Run, { host }: StepOf<'await-transac
 function transact(run: Run, target: Target, program: Variables): Promise<Sections> {
   const patience = 2 * Math.ceil(run.session.cluster.options.startTimeoutMs / 1000) + 600;
   const variables = { ...installVariables(target), ...program, PATIENCE: patience };
+  const timeoutMs = (patience + 60) * 1000;
   return pRetry(
     async (attempt) => {
       const again = attempt > 1 ? { PROGRAM: '' } : {};
-      return (
-        await run
-          .shell(target)
-          .run('transact', { ...variables, ...again }, { timeoutMs: (patience + 60) * 1000 })
-      ).sections;
+      const output = await run.shell(target).run('transact', { ...variables, ...again }, { timeoutMs });
+      return output.sections;
     },
     {
       retries: 5,
@@ -97,16 +93,14 @@ function programOf(run: Run, target: Target, { swap, undo }: Swapping): Variable
     facts.machine.init === 'openrc'
       ? `/etc/init.d/${install.service}`
       : `/etc/systemd/system/${install.service}.service`;
+  const delivered = filesNamed(target, swap.files ?? []);
+  if (newBinary) delivered.unshift(newBinary);
+  const written = texts.map(([path]) => path);
+  if (swap.server) written.push(kubeconfig);
+  if (swap.service) written.push(unit);
   const swaps = [
-    ...[...(newBinary ? [newBinary] : []), ...filesNamed(target, swap.files ?? [])].map((file) => [
-      stagedPathOf(target, file),
-      file.destination,
-    ]),
-    ...[
-      ...texts.map(([path]) => path),
-      ...(swap.server ? [kubeconfig] : []),
-      ...(swap.service ? [unit] : []),
-    ].map((path) => [beside(path), path]),
+    ...delivered.map((file) => [stagedPathOf(target, file), file.destination]),
+    ...written.map((path) => [beside(path), path]),
   ];
   const peers = [...run.controllers].filter((controller) => controller !== target);
   const id = randomUUID();

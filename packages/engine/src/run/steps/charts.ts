@@ -1,56 +1,14 @@
-import { valueAt } from '@k0sway/config';
-import { childPath, isMap, leaves, plain, snapshot, type Snapshot } from '@k0sway/drift';
 import { K0swayError, reveal } from '@k0sway/secrets';
-import { chartSnapshot } from '../../compare/charts.js';
-import { recordedDynamicConfig, wantedDynamicConfig } from '../../compare/dynamic-config.js';
 import { type Chart, CHART_PREFIX, liveChart, releaseProblem, specMatches } from '../../declare/charts.js';
-import { clusterWidePart } from '../../declare/k0s-config.js';
 import type { KubeChart } from '../../kube/objects.js';
 import { PATHS } from '../../kube/paths.js';
-import { installVariables, type Run, type StepOf } from '../context.js';
+import type { Run, StepOf } from '../context.js';
 import { pollUntilClear } from '../poll.js';
 
 const CHART_KIND = { apiVersion: 'helm.k0sproject.io/v1beta1', kind: 'Chart', namespace: 'kube-system' };
 const FINALIZER = 'helm.k0sproject.io/uninstall-helm-release';
 /** k0s retries a failed chart at once. An error that lasts this long is not a webhook that was slow to start. */
 const ERROR_PATIENCE_MS = 20_000;
-
-export async function updateDynamicConfig(run: Run): Promise<void> {
-  const { declaration } = run;
-  const wanted = wantedDynamicConfig(declaration);
-
-  // What we are about to set is ours from now on, even if this run gets no further.
-  await Promise.all(
-    [...run.controllers].map((controller) => {
-      const record = run.record(controller, ({ charts, dynamicConfig }) => ({
-        charts: { ...chartSnapshot(declaration.charts ?? []), ...charts },
-        dynamicConfig: { ...snapshot(clusterWidePart(declaration.config)), ...dynamicConfig },
-      }));
-      return run
-        .shell(controller)
-        .run('record', { ...installVariables(controller), RECORD: record, PLACEHOLDER: '', ENABLE: false });
-    }),
-  );
-  const live = valueAt(clusterWidePart(declaration.live?.dynamicConfig), 'spec');
-  const spec = mergePatch(plain(wanted.spec), live, recordedDynamicConfig(declaration) ?? {}, 'spec');
-  await run.api.patch(
-    { apiVersion: 'k0s.k0sproject.io/v1beta1', kind: 'ClusterConfig', namespace: 'kube-system', name: 'k0s' },
-    { spec },
-  );
-}
-
-/** The wanted value, with a null for each thing that we once set and the file has dropped. */
-function mergePatch(wanted: unknown, live: unknown, recorded: Snapshot, path: string): unknown {
-  if (!isMap(live) || (wanted !== undefined && !isMap(wanted))) {
-    return wanted ?? ([...leaves(live, path).keys()].some((leaf) => leaf in recorded) ? null : undefined);
-  }
-  const keys = new Set([...Object.keys(wanted ?? {}), ...Object.keys(live)]);
-  const entries = [...keys].map(
-    (key) => [key, mergePatch(wanted?.[key], live[key], recorded, childPath(path, key))] as const,
-  );
-  const kept = entries.filter(([, value]) => value !== undefined);
-  return kept.length > 0 ? Object.fromEntries(kept) : wanted;
-}
 
 function chartsNamed({ declaration }: Run, names: readonly string[]): Chart[] {
   return declaration.charts?.filter(({ name }) => names.includes(name)) ?? [];

@@ -1,5 +1,5 @@
-import type { Target } from '../../declare/declaration.js';
 import { sysctlPath, unitsAmong } from '../../artifacts/node-paths.js';
+import type { Target } from '../../declare/declaration.js';
 import { isFresh } from '../../declare/roster.js';
 import { isReady, type KubeNode } from '../../kube/objects.js';
 import { PATHS } from '../../kube/paths.js';

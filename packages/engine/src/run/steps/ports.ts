@@ -1,8 +1,8 @@
 import { isController } from '@k0sway/config';
 import pMap from 'p-map';
-import { futureControllers } from '../../declare/roster.js';
 import type { Declaration, Target } from '../../declare/declaration.js';
 import { externalServer, insideAddress, peerAddress } from '../../declare/endpoints.js';
+import { servedPorts } from '../../declare/firewall.js';
 import {
   apiPort,
   ETCD_PEER_PORT,
@@ -10,10 +10,10 @@ import {
   konnectivityPort,
   KUBELET_PORT,
 } from '../../declare/k0s-config.js';
+import { futureControllers } from '../../declare/roster.js';
 import type { Problem } from '../../errors.js';
 import { groupBy } from '../../group-by.js';
 import { linesOf } from '../../host/sections.js';
-import { servedPorts } from '../../declare/firewall.js';
 import { hasJoined } from '../../observe/state.js';
 import type { Session } from '../../session.js';
 

@@ -7,7 +7,7 @@ import { pollUntilClear } from '../poll.js';
 import { takeTurn } from '../turn.js';
 import { swapAndRestart } from './change.js';
 import { runCommands } from './hooks.js';
-import { awaitStart } from './install.js';
+import { awaitStart } from './start.js';
 
 const REBOOT_PATIENCE_MS = 15 * 60_000;
 

@@ -6,14 +6,14 @@ import { isSecretField, scrub } from '../host/scrub.js';
 import { apiOf, noApi } from '../kube/api.js';
 import type { KubeObject } from '../kube/objects.js';
 import { PATHS } from '../kube/paths.js';
+import { historyIn } from '../loop/history.js';
 import type { HostFacts, Observation } from '../observe/facts.js';
 import type { Session } from '../session.js';
-import { historyIn } from './history.js';
-import { readLog } from './logs.js';
+import { readLog } from './log.js';
 import { statusFrom } from './status.js';
 
 /** A file of a support bundle, and how to get its text. */
-type Piece = [file: string, read: () => Promise<string>];
+export type Piece = [file: string, read: () => string | Promise<string>];
 
 /** Values under these keys are the user's own, and may be secrets that the file never marked as such. */
 const OPAQUE = /^(values|environment|env|annotations)$/;
@@ -28,30 +28,13 @@ export function evidenceFrom(
   const json = (data: unknown): string => shareableJson(data, session.redactor);
   const list = async (path: string, pick: (item: Listed) => unknown): Promise<string> => {
     if (!observation.live) throw noApi();
-    return json(
-      (await apiOf(session, observation.hosts).get<{ items: Listed[] }>(path))?.items.map(pick) ?? [],
-    );
+    const answer = await apiOf(session, observation.hosts).get<{ items: Listed[] }>(path);
+    return json(answer?.items.map(pick) ?? []);
   };
   const differences = async (): Promise<string> => {
     const outlook = { scope: 'all', selected: new Set(selected), inOrder: false } as const;
     const found = compareCluster(await declare(session, observation, outlook));
     return json(found.map(({ host, subject, item, key, moved }) => ({ host, subject, item, key, moved })));
-  };
-  const hostPieces = (host: Host): Piece[] => {
-    const folder = `hosts/${encodeURIComponent(host.name).replace(/^\./, '%2E')}`;
-    const facts = observation.hosts.find((observed) => observed.host === host)?.facts;
-    const failure = observation.unreachable.find((unreachable) => unreachable.host === host)?.error;
-    if (!facts) return [[folder, () => Promise.reject(failure ?? new Error('It was not observed.'))]];
-    const { config } = facts;
-    const log = async (): Promise<string> =>
-      `${(await readLog(session, host, { lines })).lines.join('\n')}\n`;
-    return [
-      [`${folder}/facts.json`, () => Promise.resolve(json(factsSummary(facts)))],
-      [`${folder}/k0s.log`, log],
-      ...(config
-        ? [[`${folder}/k0s.yaml`, () => Promise.resolve(shareableYaml(config, session.redactor))] as Piece]
-        : []),
-    ];
   };
   return [
     ['status.json', async () => json(await statusFrom(session, observation, selected))],
@@ -60,8 +43,22 @@ export function evidenceFrom(
     ['cluster/nodes.json', () => list(PATHS.nodes, nodeSummary)],
     ['cluster/pods.json', () => list('/api/v1/pods', podSummary)],
     ['cluster/events.json', () => list('/api/v1/events', eventSummary)],
-    ...selected.flatMap(hostPieces),
+    ...selected.flatMap((host) => hostPieces(session, observation, host, lines)),
   ];
+}
+
+function hostPieces(session: Session, observation: Observation, host: Host, lines: number): Piece[] {
+  const folder = `hosts/${encodeURIComponent(host.name).replace(/^\./, '%2E')}`;
+  const facts = observation.hosts.find((observed) => observed.host === host)?.facts;
+  const failure = observation.unreachable.find((unreachable) => unreachable.host === host)?.error;
+  if (!facts) return [[folder, () => Promise.reject(failure ?? new Error('It was not observed.'))]];
+  const { config } = facts;
+  const pieces: Piece[] = [
+    [`${folder}/facts.json`, () => shareableJson(factsSummary(facts), session.redactor)],
+    [`${folder}/k0s.log`, async () => `${(await readLog(session, host, { lines })).lines.join('\n')}\n`],
+  ];
+  if (config) pieces.push([`${folder}/k0s.yaml`, () => shareableYaml(config, session.redactor)]);
+  return pieces;
 }
 
 function reached({ hosts }: Observation, selected: readonly Host[]): Host[] {
@@ -103,14 +100,7 @@ function podSummary({ metadata: { namespace, name }, spec, status }: Listed): ob
   return { namespace, name, node: spec?.nodeName, status };
 }
 
-function eventSummary({
-  lastTimestamp,
-  eventTime,
-  type,
-  reason,
-  involvedObject,
-  message,
-  count,
-}: Listed): object {
+function eventSummary(event: Listed): object {
+  const { lastTimestamp, eventTime, type, reason, involvedObject, message, count } = event;
   return { time: lastTimestamp ?? eventTime, type, reason, involvedObject, message, count };
 }

@@ -6,6 +6,9 @@ import { declare } from '../declare/declare.js';
 import { selectHosts, type Selection } from '../host/select.js';
 import type { Observation } from '../observe/facts.js';
 import { observe, requireReachable } from '../observe/observe.js';
+import type { PlanOptions as Rules } from '../plan/options.js';
+import { planCluster } from '../plan/plan.js';
+import type { Plan } from '../plan/step.js';
 import type { Session } from '../session.js';
 
 export interface SurveyOptions extends Selection {
@@ -14,13 +17,13 @@ export interface SurveyOptions extends Selection {
 }
 
 /** The first half of the loop: observe and compare. */
-export interface Survey {
+interface Survey {
   observation: Observation;
   declaration: Declaration;
   differences: ClusterDifference[];
 }
 
-export interface Outlook extends SurveyOptions {
+interface Outlook extends SurveyOptions {
   scope: Scope;
   inOrder: boolean;
   /** A recovery goes on without any host that does not answer. */
@@ -30,11 +33,16 @@ export interface Outlook extends SurveyOptions {
   strays?: readonly string[];
 }
 
+export type Planning = Omit<Outlook, 'inOrder'> & Rules;
+
+export interface Planned extends Survey {
+  plan: Plan;
+}
+
 export async function survey(session: Session, outlook: Outlook): Promise<Survey> {
   const { cluster, cache } = session;
-  const selected = new Set(
-    outlook.strays?.length && !outlook.hosts?.length ? [] : selectHosts(cluster, outlook),
-  );
+  const onlyStrays = outlook.strays?.length && !outlook.hosts?.length;
+  const selected = new Set(onlyStrays ? [] : selectHosts(cluster, outlook));
   // Local binaries are hashed while the hosts answer.
   for (const { binary } of selected)
     if (binary.from === 'path') cache.digestOf(binary.path).catch(() => undefined);
@@ -47,12 +55,29 @@ export async function survey(session: Session, outlook: Outlook): Promise<Survey
     if (outlook.recoverFrom)
       return host.name !== outlook.recoverFrom && (code === 'unreachable' || code === 'host-key-changed');
     if (!isController(host.role) && !selected.has(host)) return true;
-    return (
-      outlook.skipUnreachable === true && code === 'unreachable' && (!isController(host.role) || leaves(host))
-    );
+    if (!outlook.skipUnreachable || code !== 'unreachable') return false;
+    return !isController(host.role) || leaves(host);
   };
   requireReachable(observation.unreachable.filter(({ host, error }) => !dispensable(host, error.code)));
 
   const declaration = await declare(session, observation, { ...outlook, selected });
   return { observation, declaration, differences: compareCluster(declaration) };
+}
+
+/** The plan is redacted, since it is shown, stored and handed to extensions. */
+export async function surveyAndPlan(session: Session, planning: Planning): Promise<Planned> {
+  const { redactor } = session;
+  const surveyed = await survey(session, { ...planning, inOrder: true });
+  const plan = planCluster(surveyed.declaration, surveyed.differences, planning);
+  const redacted = (steps: Plan['steps']): Plan['steps'] =>
+    steps.map((step) => ({ ...step, differences: redactor.value(step.differences) }));
+  return {
+    ...surveyed,
+    plan: {
+      ...plan,
+      steps: redacted(plan.steps),
+      deferred: redacted(plan.deferred),
+      notices: redactor.value(plan.notices),
+    },
+  };
 }

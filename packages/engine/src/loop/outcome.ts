@@ -28,6 +28,9 @@ const PRELIMINARY: readonly Step['action']['kind'][] = [
   'revoke-tokens',
   'close-roll',
 ];
+/** And so do these errors. */
+const HARMLESS_FAILURES = ['quorum', 'helm-busy', 'drain-failed', 'change-failed'];
+/** Of a host's outcomes, the first in this list stands for it. */
 const RANKED: readonly HostOutcome[] = [
   'rolled-back',
   'failed',
@@ -39,10 +42,7 @@ const RANKED: readonly HostOutcome[] = [
 
 /** `declaration` and `plan` are the latest. */
 export function reportOf(results: readonly StepResult[], declaration: Declaration, plan: Plan): RunReport {
-  const {
-    cluster: { hosts },
-    stacks = [],
-  } = declaration;
+  const { cluster, stacks = [] } = declaration;
   const skipped = new Set(declaration.skipped.map(({ host }) => host.name));
   const outcomes = new Map<string | undefined, Set<HostOutcome>>();
   for (const result of results)
@@ -53,7 +53,7 @@ export function reportOf(results: readonly StepResult[], declaration: Declaratio
       (result) =>
         outcomeOf(result) !== 'untouched' || (result.status === 'done' && result.step.differences.length > 0),
     ),
-    hosts: hosts.map(({ name }) => ({
+    hosts: cluster.hosts.map(({ name }) => ({
       name,
       outcome: skipped.has(name)
         ? 'skipped'
@@ -81,15 +81,10 @@ export function reportOf(results: readonly StepResult[], declaration: Declaratio
 
 function outcomeOf({ step: { action, differences }, status, error }: StepResult): HostOutcome {
   if (status === 'skipped' || PRELIMINARY.includes(action.kind)) return 'untouched';
-  if (error)
-    return error.code === 'rolled-back'
-      ? 'rolled-back'
-      : ['quorum', 'helm-busy', 'drain-failed', 'change-failed'].includes(error.code)
-        ? 'untouched'
-        : 'failed';
+  if (error?.code === 'rolled-back') return 'rolled-back';
+  if (error) return HARMLESS_FAILURES.includes(error.code) ? 'untouched' : 'failed';
   if (action.kind === 'start' && action.mode !== 'resume') return 'installed';
   if (action.kind === 'reset') return 'removed';
-  return action.kind === 'change' && differences.some(({ subject }) => subject === 'version')
-    ? 'upgraded'
-    : 'changed';
+  const upgraded = action.kind === 'change' && differences.some(({ subject }) => subject === 'version');
+  return upgraded ? 'upgraded' : 'changed';
 }

@@ -1,26 +1,16 @@
-import { K0swayError } from '@k0sway/secrets';
-import { combine, isNotEmpty, refusal, refuse } from '../errors.js';
-import { reviewed } from '../extend/review.js';
+import { isK0swayError, K0swayError } from '@k0sway/secrets';
 import { rememberHosts } from '../declare/remembered.js';
-import { needsConsent, type Plan } from '../plan/step.js';
-import { isController } from '@k0sway/config';
-import { noteInHistory } from './history.js';
+import { combine, isNotEmpty } from '../errors.js';
+import type { Plan } from '../plan/step.js';
 import { Run, type RunInputs } from '../run/context.js';
 import { ClusterLock } from '../run/lock.js';
 import { runPlan } from '../run/run.js';
 import type { StepResult } from '../run/scheduler.js';
 import type { Session } from '../session.js';
+import { agree, type ConsentOptions, stalePlan } from './consent.js';
+import { noteInHistory } from './history.js';
 import { reportOf, type RunReport } from './outcome.js';
-import { type Planning, surveyAndPlan } from './plan.js';
-
-export interface ConsentOptions {
-  /** Asked before any step of a plan runs. Its yes covers destructive steps too. */
-  confirm?: (plan: Plan) => Promise<boolean>;
-  /** Without `confirm`: allows steps that destroy what the file does not itself order destroyed. */
-  allowDestructive?: boolean;
-  /** Refuse unless the plan is still this one. */
-  savedPlan?: Pick<Plan, 'fingerprint'>;
-}
+import { type Planned, type Planning, surveyAndPlan } from './survey.js';
 
 export interface Convergence extends Planning, ConsentOptions, RunInputs {
   /** Runs once, when the first plan has been agreed to. It may change the hosts. */
@@ -28,8 +18,6 @@ export interface Convergence extends Planning, ConsentOptions, RunInputs {
   /** Has the last word on the first survey. */
   check?: (planned: Planned) => void;
 }
-
-export type Planned = Awaited<ReturnType<typeof surveyAndPlan>>;
 
 /** The whole loop: observe, compare, plan and run, again and again until there is nothing left to do. */
 export async function converge(
@@ -65,10 +53,7 @@ export async function converge(
     const tried = new Set<string>();
     while (lock && planned.plan.steps.length > 0) {
       const { plan, declaration } = planned;
-      // Values are left out, as one that keeps changing would never repeat.
-      const gist = JSON.stringify(
-        plan.steps.map(({ id, differences }) => [id, differences.map(({ subject, key }) => [subject, key])]),
-      );
+      const gist = gistOf(plan);
       if (tried.has(gist)) throw notConverged(plan, report());
       tried.add(gist);
       if (plan.fingerprint !== agreed) agreed = await agree(session, planned, options);
@@ -78,41 +63,32 @@ export async function converge(
       requireSuccess(round, session.signal, report());
       for (const { step } of round)
         if (step.host && ['start', 'change'].includes(step.action.kind)) justStarted.add(step.host);
-      const took = (kind: string): boolean => round.some(({ step }) => step.action.kind === kind);
-      if (took('recover') || (options.detach && took('start-autopilot'))) break;
+      if (isLastRound(round, options)) break;
       planned = await replan();
     }
   } catch (error) {
     throw withProgress(error, report());
   } finally {
-    const controllers = planned.observation.hosts
-      .map(({ host }) => host)
-      .filter(({ role }) => isController(role));
-    await Promise.all([results.length > 0 && noteInHistory(session, report(), controllers), lock?.release()]);
+    await Promise.all([
+      results.length > 0 && noteInHistory(session, report(), planned.observation),
+      lock?.release(),
+    ]);
   }
   await rememberHosts(session.store, planned.declaration);
   return { report: report(), last: planned };
 }
 
-/** Resolves to the fingerprint of what was agreed to. */
-async function agree(session: Session, planned: Planned, options: Convergence): Promise<string> {
-  const { confirm, allowDestructive } = options;
-  const plan = await reviewed(session, planned, options);
-  refuse(plan.objections ?? []);
-  session.emit({ type: 'planned', plan });
-  if (plan.steps.length === 0) return plan.fingerprint;
-  if (confirm) {
-    if (await confirm(plan)) return plan.fingerprint;
-    throw refusal('declined', 'The plan was declined.', 'None of its steps was taken.');
-  }
-  const destructive = plan.steps.filter(needsConsent);
-  if (allowDestructive || destructive.length === 0) return plan.fingerprint;
-  const titles = destructive.map(({ title }) => `  ${title}`).join('\n');
-  throw refusal(
-    'needs-confirmation',
-    `These steps destroy data:\n${titles}`,
-    'See them with `k0sway plan`, and allow them with --yes.',
+/** What a plan sets out to do. Values are left out, as one that keeps changing would never repeat. */
+function gistOf({ steps }: Plan): string {
+  return JSON.stringify(
+    steps.map(({ id, differences }) => [id, differences.map(({ subject, key }) => [subject, key])]),
   );
+}
+
+/** After these, `apply` or Autopilot does the rest. */
+function isLastRound(round: readonly StepResult[], { detach = false }: Convergence): boolean {
+  const kinds = new Set(round.map(({ step }) => step.action.kind));
+  return kinds.has('recover') || (detach && kinds.has('start-autopilot'));
 }
 
 function requireSuccess(round: readonly StepResult[], signal: AbortSignal, report: RunReport): void {
@@ -120,30 +96,19 @@ function requireSuccess(round: readonly StepResult[], signal: AbortSignal, repor
   if (isNotEmpty(errors)) throw combine(errors);
   if (!signal.aborted) return;
   const left = report.steps.filter(({ status }) => status !== 'done').length;
-  throw new K0swayError(
-    'interrupted',
-    `Stopped at a safe point: ${report.steps.length - left} steps are done, and ${left} are left.`,
-    {
-      kind: 'interrupted',
-      hint: 'Run the command again to carry on.',
-    },
-  );
+  const message = `Stopped at a safe point: ${report.steps.length - left} steps are done, and ${left} are left.`;
+  throw new K0swayError('interrupted', message, {
+    kind: 'interrupted',
+    hint: 'Run the command again to carry on.',
+  });
 }
 
 /** A refusal promises that nothing was changed, so one that comes later is a failure. */
 function withProgress(error: unknown, report: RunReport): unknown {
-  if (!(error instanceof K0swayError) || report.steps.length === 0) return error;
+  if (!isK0swayError(error) || report.steps.length === 0) return error;
   const { code, message, hint, host, details } = error;
   const kind = report.changed && error.kind !== 'interrupted' ? 'failed' : error.kind;
   return new K0swayError(code, message, { kind, hint, host, details: { ...details, ...report } });
-}
-
-function stalePlan(): K0swayError {
-  return refusal(
-    'plan-stale',
-    'The file or the hosts have moved since the plan was saved.',
-    'Make a new plan.',
-  );
 }
 
 function notConverged({ steps }: Plan, report: RunReport): K0swayError {

@@ -1,0 +1,35 @@
+import { environmentFile, k0sConfigText } from '@k0sway/config';
+import type { MaybeSensitive } from '@k0sway/secrets';
+import type { WantedFile } from '../artifacts/artifact.js';
+import type { Target } from '../declare/declaration.js';
+import { installArguments } from '../host/unit.js';
+
+/** The binary as a file to deliver. Absent when the host has it in place. */
+export function binaryFile({ binary: { artifact, sha256 }, facts, install }: Target): WantedFile | undefined {
+  if (!artifact || sha256 === facts.binary?.sha256) return undefined;
+  return { destination: install.paths.binary, mode: 0o755, directoryMode: 0o755, artifact };
+}
+
+export function filesNamed({ files }: Target, destinations: readonly string[]): WantedFile[] {
+  return files.filter(({ destination }) => destinations.includes(destination));
+}
+
+/** The service's environment file, unless it would be a new and empty one. */
+export function environmentText({ facts, install }: Target): [string, MaybeSensitive][] {
+  const { path, content } = environmentFile(
+    facts.machine.init ?? 'systemd',
+    install.service,
+    install.environment,
+  );
+  return Object.keys({ ...facts.unit?.environment, ...install.environment }).length > 0
+    ? [[path, content]]
+    : [];
+}
+
+export function configText({ config, install }: Target): [string, MaybeSensitive][] {
+  return config ? [[install.paths.config, k0sConfigText(config)]] : [];
+}
+
+export function unitArguments({ facts, install }: Target): string[] {
+  return installArguments(facts.machine.init ?? 'systemd', install.command, install.flags);
+}
