@@ -121,7 +121,7 @@ scenario('plugins and the library, from outside the workspace', { controllers: 1
 
     const [checked, applied] = [await bed.run('preflight'), await bed.run('apply')];
 
-    expect(checked.problems.map(({ message }: Json) => message)).toContain('chatty: found [redacted]');
+    expect(checked.problems.map(({ message }: Json) => message)).toContain('chatty: found [redacted].');
     expect(checked.stderr).toMatch(/printed \[redacted\][^]*chatty: noticed \[redacted\]/);
     expect(applied).toMatchObject({ exitCode: 4, error: { code: 'extension-check' } });
     expect(JSON.stringify([checked, applied])).not.toContain(SECRET);
@@ -138,6 +138,8 @@ scenario('plugins and the library, from outside the workspace', { controllers: 1
     await bed.ok('plugins', 'link', folder);
 
     expect((await bed.run('restart')).error).toMatchObject({ code: 'extension-failed' });
+    await plugin('broken', 'export default { reviewPlan: () => ["no"] };');
+    expect((await bed.run('restart')).error.message).toContain('each with a `message`');
     await rm(join(folder, 'index.js'));
     expect((await bed.run('restart')).error).toMatchObject({ code: 'plugin-broken' });
     await rename(folder, `${folder}-moved`);

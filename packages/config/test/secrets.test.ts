@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { reveal, Sensitive } from '@k0sway/secrets';
+import { openVault, reveal, Sensitive } from '@k0sway/secrets';
 import { expect, it } from 'vitest';
 import { defineCluster, encodeJoinToken, k0sConfigText, renderCluster } from '../src/index.js';
 import { file, load, problems, withHosts } from './support.js';
@@ -109,4 +109,21 @@ it.each([
 ])('never quotes the mistyped password %s', async (password) => {
   const text = `${withHosts()}  - role: single\n    localhost: true\n    sudoPassword: ${password}\n`;
   expect((await problems(text)).join()).not.toContain('hush');
+});
+
+it('makes a vault that it is given the cluster’s own, and names one that misbehaves', async () => {
+  const written: string[] = [];
+  const vault = {
+    get: async () => 'plain text' as never,
+    set: async (key: string) => void written.push(key),
+  };
+  const { cluster } = await load(file(), { vault });
+  await openVault(cluster.vault).set('kubeconfig', new Sensitive('text'));
+  expect(written).toEqual(['kubeconfig']);
+
+  const text = file({ host: 'sudoPassword: { vault: sudo }', spec: 'vault: { type: plugin, name: mine }' });
+  await expect(load(text, { vaults: { mine: () => vault } })).rejects.toThrow(
+    'The vault "mine" could not read sudo',
+  );
+  expect(await problems(text)).toEqual([expect.stringMatching(/:6:\d+: no plugin adds a vault "mine"/)]);
 });

@@ -21,6 +21,13 @@ describe('versions', () => {
     expect(await (await upgrading('c1 w1', from, to)).refusal({ allowDowngrade })).toBe(code);
   });
 
+  test('a new version with the digest of the old one is refused before anything stops', async () => {
+    const world = await upgrading('c1 w1', V33, V34);
+    expect(await world.edit({ k0s: { sha256: world.facts.c1!.binary!.sha256 } }).refusal()).toBe(
+      'wrong-binary',
+    );
+  });
+
   test('a skipped minor names the one to go through', async () => {
     await expect((await upgrading('c1', V33, 'v1.35.1+k0s.0')).plan()).rejects.toThrow('v1.34 first');
   });

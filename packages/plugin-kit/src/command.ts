@@ -1,8 +1,9 @@
 import { format } from 'node:util';
 import { type ErrorKind, isK0swayError, K0swayError, messageOf } from '@k0sway/secrets';
 import { Command, type Interfaces } from '@oclif/core';
+import { badUsage } from './bad-usage.js';
 import { captureConsole } from './console.js';
-import { asK0swayError, EXIT_CODES, reportFailure, usageError } from './failure.js';
+import { asK0swayError, EXIT_CODES, reportFailure } from './failure.js';
 import { globalFlags } from './flags.js';
 import { prompt } from './input.js';
 import { listenForInterrupts } from './interruption.js';
@@ -40,9 +41,13 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
 
   protected override async init(): Promise<void> {
     await super.init();
-    const { flags, args, argv } = await this.parse(this.ctor).catch((error: unknown) => {
+    const { flags, args, argv } = await this.parse(this.ctor).catch(async (error: unknown) => {
       this.parsed = true;
-      throw this.#badUsage(error);
+      throw await badUsage(
+        error,
+        Object.keys({ ...this.ctor.baseFlags, ...this.ctor.flags }),
+        this.usageHint(),
+      );
     });
     Object.assign(this, { flags, args, operands: argv });
     this.output.isDebug = Boolean(this.flags.debug);
@@ -54,6 +59,11 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
   /** A command that gives `--timeout` a meaning of its own returns `undefined`. */
   protected timeLimitMs(): number | undefined {
     return this.flags.timeout;
+  }
+
+  /** What to say after a command line that does not parse. */
+  protected usageHint(): string {
+    return `See \`${this.config.bin} ${this.id?.replaceAll(':', ' ')} --help\`.`;
   }
 
   protected get canAsk(): boolean {
@@ -147,13 +157,5 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
         ? error.message
         : `${reason.message} ${error.message}`;
     return new K0swayError(reason.code, message, { kind: reason.kind, hint, host, details, cause: error });
-  }
-
-  #badUsage(error: unknown): K0swayError {
-    if (isK0swayError(error)) return error;
-    const message = messageOf(error)
-      .replace(/\nSee more help with --help$/, '')
-      .replace(/ *\n\t/, ': ');
-    return usageError(message, `See \`${this.config.bin} ${this.id?.replaceAll(':', ' ')} --help\`.`);
   }
 }

@@ -21,16 +21,22 @@ const PART_TYPES: Readonly<Record<string, string>> = {
 
 /** A plugin that cannot be loaded is an error: it may hold the rule that would have said no. */
 export async function loadExtension({ name, root, pjson }: Interfaces.Plugin): Promise<NamedExtension[]> {
+  let file = join(root, 'package.json');
   try {
     const path = extensionPath(pjson.k0sway ?? {});
     if (path === undefined) return [];
-    const module = (await import(pathToFileURL(join(root, path)).href)) as { default?: PluginExtension };
+    file = join(root, path);
+    const module = (await import(pathToFileURL(file).href)) as { default?: PluginExtension };
     return [{ ...checked(module.default), name }];
   } catch (error) {
-    throw new K0swayError('plugin-broken', `The plugin ${name} cannot be loaded: ${messageOf(error)}`, {
-      hint: `Build or mend it, or remove it with \`k0sway plugins uninstall ${name}\`.`,
-      cause: error,
-    });
+    throw new K0swayError(
+      'plugin-broken',
+      `The plugin ${name} cannot be loaded: ${file}: ${messageOf(error)}`,
+      {
+        hint: `${error instanceof SyntaxError ? `\`node ${file}\` shows the line. ` : ''}Build or mend it, or remove it with \`k0sway plugins uninstall ${name}\`.`,
+        cause: error,
+      },
+    );
   }
 }
 
@@ -44,10 +50,10 @@ function extensionPath(settings: unknown): string | undefined {
 /** A check that is misspelt, or is a method of a class, would otherwise never run. */
 function checked(extension: PluginExtension | undefined): PluginExtension {
   const parts = Object.entries(extension ?? {}).filter(([, value]) => value !== undefined);
-  const valid = parts.length > 0 && parts.every(([key, value]) => typeof value === PART_TYPES[key]);
-  if (valid && isPlainObject(extension)) return extension;
+  const odd = parts.find(([key, value]) => typeof value !== PART_TYPES[key])?.[0];
+  if (parts.length > 0 && odd === undefined && isPlainObject(extension)) return extension;
   throw new Error(
-    `its default export must be a plain object with some of ${Object.keys(PART_TYPES).join(', ')}, and nothing else.`,
+    `its default export must be a plain object with some of ${Object.keys(PART_TYPES).join(', ')}${odd ? `; its \`${odd}\` does not fit` : ''}.`,
   );
 }
 

@@ -10,10 +10,14 @@ export class Kubectl extends EngineCommand<typeof Kubectl> {
   static override strict = false;
   static override flags = { host: hostFlag };
 
+  protected override usageHint(): string {
+    return "kubectl's own arguments go after --, as in `k0sway kubectl -- get pods -A`.";
+  }
+
   async run(): Promise<KubectlResult> {
     const args = this.argv.includes('--') ? this.argv.slice(this.argv.indexOf('--') + 1) : this.operands;
     if (args.length === 0 || args.length < this.operands.length)
-      throw usageError("Give kubectl's arguments after --.", 'For example: k0sway kubectl -- get nodes');
+      throw usageError("kubectl's arguments are missing, or in the wrong place.", this.usageHint());
     const cluster = await this.loadCluster();
     this.exitWhenUnread();
     const stdout = this.output.isJson ? undefined : this.output.revealing();

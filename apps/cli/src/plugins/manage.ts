@@ -5,8 +5,7 @@ import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { loadExtension, usageError } from '@k0sway/plugin-kit';
 import { K0swayError, messageOf } from '@k0sway/secrets';
-import { Plugin } from '@oclif/core';
-import { lendLibraries } from './load.js';
+import { lendLibraries, loadStrictly } from './load.js';
 import { dataDirectory, register, type RegisteredPlugin, registeredPlugins } from './registry.js';
 
 export interface PluginSummary {
@@ -25,27 +24,35 @@ interface Manifest {
 /** Peers are left out, as the CLI lends its own libraries. A folder is copied, and no install script runs. */
 const NPM_INSTALL = ['install', '--omit=dev', '--legacy-peer-deps', '--install-links', '--ignore-scripts'];
 
+const LOCAL_PATH = /^[./]|^[^:]*\.tgz$/;
+
 export async function listPlugins(): Promise<PluginSummary[]> {
   return Promise.all((await registeredPlugins()).map(summaryOf));
 }
 
 /** Into a new folder, so that an earlier version stays whole until this one is known to load. */
-export async function installPlugin(source: string, signal: AbortSignal): Promise<PluginSummary> {
+export async function installPlugin(
+  source: string,
+  ownCommands: readonly string[],
+  signal: AbortSignal,
+): Promise<PluginSummary> {
+  if (LOCAL_PATH.test(source) && !existsSync(source))
+    throw usageError(`There is no file or folder ${source}.`);
   const folder = join(dataDirectory(), 'plugins');
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const prefix = await mkdtemp(join(folder, 'plugin-'));
   try {
     await npmInstall(existsSync(source) ? resolve(source) : source, prefix, signal);
     const [name = ''] = Object.keys((await manifestIn(prefix)).dependencies ?? {});
-    return await adopt(join(prefix, 'node_modules', name), prefix);
+    return await adopt(join(prefix, 'node_modules', name), ownCommands, prefix);
   } catch (error) {
     await rm(prefix, { recursive: true, force: true });
     throw error;
   }
 }
 
-export function linkPlugin(folder: string): Promise<PluginSummary> {
-  return adopt(resolve(folder));
+export function linkPlugin(folder: string, ownCommands: readonly string[]): Promise<PluginSummary> {
+  return adopt(resolve(folder), ownCommands);
 }
 
 export async function uninstallPlugin(name: string): Promise<boolean> {
@@ -63,13 +70,17 @@ async function npmInstall(source: string, prefix: string, signal: AbortSignal): 
   });
 }
 
-async function adopt(root: string, prefix?: string): Promise<PluginSummary> {
+async function adopt(root: string, ownCommands: readonly string[], prefix?: string): Promise<PluginSummary> {
   lendLibraries();
-  const plugin = new Plugin({ root, type: 'link', errorOnManifestCreate: true });
-  await plugin.load().catch((error: unknown) => {
-    throw usageError(`There is no plugin that loads in ${root}: ${messageOf(error)}`, 'Build it first.');
+  const plugin = await loadStrictly(root).catch((error: unknown) => {
+    throw usageError(
+      `There is no plugin that loads in ${root}: ${messageOf(error)}`,
+      'It must be built, and have a package.json with "type": "module".',
+    );
   });
   const { name, commands } = plugin;
+  const taken = commands.find(({ id }) => ownCommands.includes(id));
+  if (taken) throw usageError(`${name} has a command "${taken.id}", and so has k0sway.`, 'Rename it.');
   if ((await loadExtension(plugin)).length + commands.length === 0) {
     throw usageError(
       `${name} has no command and no extension.`,

@@ -34,7 +34,7 @@ export async function readCluster(
   for (const document of documents.configs) reportRepeatedKeys(document, report);
   const file = checkNode(clusterSchema, documents.cluster, report);
   const spec = nodeAt(documents.cluster, 'spec');
-  const vault = readVault(nodeAt(spec, 'vault'), surroundings, options.vaults);
+  const vault = readVault(nodeAt(spec, 'vault'), surroundings, options);
   const secrets = new SecretReader(surroundings, vault, options);
   const context = { ...surroundings, secrets, files: localFiles(directory, signal) };
 

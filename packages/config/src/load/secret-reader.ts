@@ -7,7 +7,7 @@ import { localPath, type Surroundings } from './context.js';
 export interface SecretOptions {
   /** `skip` puts a placeholder for each reference, and reads nothing. */
   secrets?: 'resolve' | 'skip';
-  /** Stands in for the vault that the file names. */
+  /** Stands in for the vault that the file names, here and in every operation on the cluster. */
   vault?: Vault;
   /** What a file's vault of `type: plugin` may name. */
   vaults?: VaultProviders;
@@ -88,7 +88,7 @@ export class SecretReader {
     const { env, report, signal } = this.surroundings;
     // Settings are absent only when their faults have been reported.
     if (!this.vaultSettings) return undefined;
-    this.#vault ??= this.options.vault ?? openVault(this.vaultSettings, { env });
+    this.#vault ??= openVault(this.vaultSettings, { env });
     if (!this.#fromVault.has(key)) this.#fromVault.set(key, await this.#vault.get(key, signal));
     const secret = this.#fromVault.get(key);
     if (!secret) report.error(node, `the vault has no key "${key}"`);

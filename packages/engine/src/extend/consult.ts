@@ -27,6 +27,7 @@ export class Consultation {
   preflight(): Promise<Problem[]> {
     return this.#ask(
       (extension, inspection) => extension.preflight?.(inspection),
+      'message',
       asProblem('extension-check'),
     );
   }
@@ -35,6 +36,7 @@ export class Consultation {
     // A copy, so that what runs is what was planned.
     return this.#ask(
       (extension, inspection) => extension.reviewPlan?.(structuredClone(plan), inspection),
+      'message',
       asProblem('vetoed'),
     );
   }
@@ -42,6 +44,7 @@ export class Consultation {
   drift(): Promise<ClusterDifference[]> {
     return this.#ask(
       (extension, inspection) => extension.drift?.(inspection),
+      'key',
       ({ host, key, expected, actual }, name) => ({
         ...(host && { host }),
         subject: 'extension',
@@ -57,12 +60,15 @@ export class Consultation {
 
   async #ask<Finding, Result>(
     question: (extension: Extension, inspection: Inspection) => Findings<Finding>,
+    required: keyof Finding & string,
     convert: (finding: Finding, name: string) => Result,
   ): Promise<Result[]> {
     const { extensions, redactor } = this.session;
     const answers = extensions.map((extension) =>
       this.#within(extension, async (inspection) => {
         const findings = (await question(extension, inspection)) ?? [];
+        if (!isListWith(required, findings))
+          throw new TypeError(`it must return a list of objects, each with a \`${required}\`.`);
         return findings.map((finding) => convert(finding, extension.name));
       }),
     );
@@ -110,6 +116,18 @@ export class Consultation {
   }
 }
 
+/** A plugin in plain JavaScript has no compiler to tell it. */
+function isListWith(field: string, findings: unknown): boolean {
+  return (
+    Array.isArray(findings) &&
+    findings.every((finding?: Record<string, unknown>) => typeof finding?.[field] === 'string')
+  );
+}
+
 function asProblem(code: string): (objection: Objection, name: string) => Problem {
-  return ({ host, message, cure = '' }, name) => ({ code, host, message: `${name}: ${message}`, cure });
+  return ({ host, message, cure = '' }, name) => {
+    // The cure is shown straight after it.
+    const sentence = /[.!?]$/.test(message) ? message : `${message}.`;
+    return { code, host, message: `${name}: ${sentence}`, cure };
+  };
 }

@@ -52,9 +52,7 @@ function planApplying(draft: Draft, work: StackWork, after: After): string {
   const write = ({ host, facts, intent }: Target): string => {
     const present = intent === 'install' ? undefined : facts.stacks[name];
     const files = digests.filter(([file, digest]) => present?.[file] !== digest).map(([file]) => file);
-    const title = stack
-      ? `Write the stack ${name} (${files.length} of ${digests.length} files)`
-      : `Empty the stack ${name}`;
+    const title = stack ? writingTitle(name, files.length, digests.length) : `Empty the stack ${name}`;
     const differences = directories.get(host.name) ?? [];
     return draft.add(host.name, { kind: 'write-stack', stack: name, files }, title, {
       name,
@@ -82,4 +80,10 @@ function planForgetting(draft: Draft, { name, directories }: StackWork, after: A
     if (directories.has(host.name))
       draft.add(host.name, { kind: 'forget-stack', stack: name }, title, { name, after });
   }
+}
+
+function writingTitle(name: string, sent: number, total: number): string {
+  return sent > 0
+    ? `Write the stack ${name} (${sent} of ${total} files)`
+    : `Have k0s apply the stack ${name} again`;
 }

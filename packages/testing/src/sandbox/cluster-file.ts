@@ -1,3 +1,6 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { readIfPresent } from '@k0sway/secrets';
 import { stringify } from 'yaml';
 import { sandboxPaths, type SandboxState } from './state.js';
 
@@ -38,4 +41,17 @@ export function renderClusterFile(state: SandboxState, version: string, binaryPa
     },
     { lineWidth: 0 },
   );
+}
+
+/** Resolves to where the file that was there is kept, if somebody had edited it. */
+export async function writeClusterFile(dir: string, text: string): Promise<string | undefined> {
+  const { clusterFile, own } = sandboxPaths(dir);
+  const asWritten = join(own, 'as-written.yaml');
+  const [present, written] = await Promise.all([readIfPresent(clusterFile), readIfPresent(asWritten)]);
+  const isEdited = present !== undefined && !written?.equals(present);
+  const copy = join(own, `edited-${Date.now()}.yaml`);
+  if (isEdited) await writeFile(copy, present, { mode: 0o600 });
+  await writeFile(clusterFile, text);
+  await writeFile(asWritten, text);
+  return isEdited ? copy : undefined;
 }

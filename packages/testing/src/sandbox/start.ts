@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { K0swayError } from '@k0sway/secrets';
-import { renderClusterFile } from './cluster-file.js';
+import { renderClusterFile, writeClusterFile } from './cluster-file.js';
 import { findEngine } from './container-engine.js';
 import { awaitHosts, bringUp } from './hosts.js';
 import { ensureImage, type Init } from './image.js';
@@ -53,10 +53,9 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     await bringUp(before, state, options.signal);
 
     const sandbox = new Sandbox(state, callOff);
-    await writeFile(
-      sandbox.clusterFile,
-      renderClusterFile(state, k0s.version, await binaryPath(sandbox, k0s)),
-    );
+    const text = renderClusterFile(state, k0s.version, await binaryPath(sandbox, k0s));
+    const edited = await writeClusterFile(dir, text);
+    if (edited) options.onProgress?.(`The cluster file was rewritten. Your edits are in ${edited}.`);
     await awaitHosts(state, options.signal);
     return sandbox;
   } catch (error) {

@@ -15,7 +15,7 @@ export class PluginsInstall extends K0swayCommand<typeof PluginsInstall> {
 
   async run(): Promise<PluginSummary> {
     const { installPlugin } = await import('../../plugins/manage.js');
-    const plugin = await installPlugin(this.args.source, this.signal);
+    const plugin = await installPlugin(this.args.source, this.config.commandIDs, this.signal);
     this.output.print(`Installed ${plugin.name} ${plugin.version}.`);
     return plugin;
   }

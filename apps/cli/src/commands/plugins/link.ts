@@ -9,7 +9,9 @@ export class PluginsLink extends K0swayCommand<typeof PluginsLink> {
   };
 
   async run(): Promise<PluginSummary> {
-    const plugin = await (await import('../../plugins/manage.js')).linkPlugin(this.args.folder);
+    const plugin = await (
+      await import('../../plugins/manage.js')
+    ).linkPlugin(this.args.folder, this.config.commandIDs);
     this.output.print(`Linked ${plugin.name} from ${plugin.root}.`);
     return plugin;
   }

@@ -17,7 +17,9 @@ export function versionProblems(declaration: Declaration, options: PlanOptions):
   const moving = targets.filter(
     (target) => isFresh(target) || (target.intent === 'keep' && changesVersion(target)),
   );
-  const leaps = moving.flatMap((target) => onHost(target, leapProblems(target, options)));
+  const leaps = moving.flatMap((target) =>
+    onHost(target, leapProblems(target, options), staleBinaryProblems(target)),
+  );
   if (leaps.length > 0) return leaps;
 
   const serving = servingControllers(declaration);
@@ -61,6 +63,23 @@ function* leapProblems(target: Target, { allowDowngrade }: PlanOptions): HostPro
       cure: `Upgrade to v${from.major}.${from.minor + 1} first.`,
     };
   }
+}
+
+/** The version was edited, but not the path or the digest beside it. Nothing would be staged, and so nothing vetted. */
+function* staleBinaryProblems({ binary, facts }: Target): HostProblems {
+  const found = facts.binary;
+  if (
+    !binary.version ||
+    !found?.version ||
+    found.sha256 !== binary.sha256 ||
+    found.version === binary.version
+  )
+    return;
+  yield {
+    code: 'wrong-binary',
+    message: `the file asks for ${binary.version}, but names the binary of ${found.version}.`,
+    cure: 'Change `k0sBinaryPath` or `sha256` along with the version.',
+  };
 }
 
 /** `future` and `serving` are the minors that those controllers will have after the run. */
