@@ -1,19 +1,15 @@
-// Builds the host images that the scenarios use, so that CI can do it while it lints.
+// Builds the host images that the scenarios use, so that CI can do it during the unit tests.
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type SandboxOptions, startSandbox } from '@k0sway/testing';
+import { startSandbox } from '@k0sway/testing';
 
-const KINDS: Pick<SandboxOptions, 'init' | 'packages'>[] = [
-  { init: 'systemd' },
-  { init: 'openrc' },
-  { packages: ['firewalld', 'ufw'] },
-];
+const INITS = ['systemd', 'openrc'] as const;
 
 await Promise.all(
-  KINDS.map(async (kind) => {
+  INITS.map(async (init) => {
     const dir = await mkdtemp(join(tmpdir(), 'k0sway-image-'));
-    const sandbox = await startSandbox({ dir, controllers: 1, workers: 0, ...kind });
+    const sandbox = await startSandbox({ dir, controllers: 1, workers: 0, init });
     await sandbox.remove();
     await rm(dir, { recursive: true, force: true });
   }),

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { SLOW } from '../support/environment.js';
 import { scenario, type Testbed } from '../support/testbed.js';
 
 const NFT =
@@ -43,7 +44,7 @@ async function reaches(bed: Testbed, from: string, to: string, port: number) {
   );
 }
 
-describe('firewalls', () => {
+describe.runIf(SLOW)('firewalls', () => {
   scenario(
     'on hosts that deny by default',
     { controllers: 3, workers: 2, packages: ['firewalld', 'ufw'] },

@@ -46,13 +46,6 @@ export function readCustomData(content: Buffer, ownPaths: readonly string[]): Cu
     for (const item of itemsOf(nodeAt(document, 'write_files'))) {
       const path = posix.resolve('/', textOf(nodeAt(item, 'path')) ?? '');
       if (ownPaths.includes(path)) report.error(item, `${path} is already written for the install`);
-      // The reader makes text of `!!binary`, and marks each byte that it could not keep.
-      if (text.includes('!!binary') && textOf(nodeAt(item, 'content'))?.includes('\uFFFD')) {
-        report.error(
-          item,
-          `${path} has !!binary content; drop the tag, and set its encoding to b64 or gz+b64`,
-        );
-      }
     }
   }
   report.conclude();

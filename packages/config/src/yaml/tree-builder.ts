@@ -88,7 +88,7 @@ export class TreeBuilder {
 
   #binary(bytes: Buffer, place: Place): YamlNode {
     if (isUtf8(bytes)) return { content: bytes.toString(), place };
-    this.report.error(place, '!!binary must hold UTF-8 text; keep other bytes in a file of their own');
+    this.report.error(place, '!!binary must hold UTF-8 text; other bytes need a file, or a field that takes base64');
     return { content: null, place, faulty: true };
   }
 
