@@ -8,6 +8,8 @@ import { generationOf, newestGeneration } from './state.js';
 
 /** A probe is light, and a dead host must not keep the others waiting for its place. */
 const PROBES_AT_ONCE = 200;
+/** More probes than this can themselves stall an API server that shares their hardware, so it gets a second look. */
+const CROWD = 20;
 
 /** Asks each host for every fact in one command. One controller answers for the cluster too. */
 export async function observe(
@@ -26,13 +28,22 @@ export async function observe(
       return { host, error };
     }
   };
-  const results = await pMap(hosts, visit, { concurrency: PROBES_AT_ONCE });
+  const first = await pMap(hosts, visit, { concurrency: PROBES_AT_ONCE });
+  const results = await pMap(first, (result) =>
+    hosts.length > CROWD && runsUnreadyApi(result) ? visit(result.host) : result,
+  );
   const probed = results.filter((result) => 'facts' in result);
   return {
     hosts: probed.map(({ host, facts }) => ({ host, facts })),
     unreachable: results.filter((result) => 'error' in result),
     live: await clusterFacts(session, probed),
   };
+}
+
+function runsUnreadyApi(result: Probed | UnreachableHost): boolean {
+  if (!('facts' in result)) return false;
+  const { unit, process, apiReady } = result.facts;
+  return unit?.service === 'k0scontroller' && process !== undefined && !apiReady;
 }
 
 /** Members from before a recovery may have a quorum of their own, and do not speak for the cluster. */

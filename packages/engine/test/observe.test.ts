@@ -1,0 +1,28 @@
+import { expect, it, vi } from 'vitest';
+import type { HostFacts } from '../src/observe/facts.js';
+import { observe } from '../src/observe/observe.js';
+import { probe } from '../src/observe/probe.js';
+import type { Session } from '../src/session.js';
+import { clusterOf, hosts, World } from './world.js';
+
+vi.mock('../src/observe/probe.js');
+
+it.each([
+  [2, false],
+  [30, true],
+])('beside %i workers, takes a second look at an API that was not ready: %s', async (count, again) => {
+  const workers = Array.from({ length: count }, (_, index) => `w${index}`);
+  const world = await World.running({ hosts: hosts(['c1', ...workers].join(' ')) });
+  const looks: string[] = [];
+  vi.mocked(probe).mockImplementation(async (_session, host) => {
+    const stalled = !looks.includes(host.name);
+    looks.push(host.name);
+    const facts: HostFacts = { ...world.facts[host.name]!, apiReady: host.name === 'c1' && !stalled };
+    return { host, facts, live: world.live };
+  });
+
+  const observation = await observe({ cluster: await clusterOf(world.file) } as Session);
+
+  expect(observation.hosts[0]!.facts.apiReady).toBe(again);
+  expect(looks).toHaveLength(1 + count + Number(again));
+});
