@@ -7,7 +7,7 @@ export const CLI = fileURLToPath(new URL('../../cli/bin/run.js', import.meta.url
 /** Real k0s binaries of two neighbouring minors. Without them, the stand-in plays both. */
 export const REAL_BINARIES = { old: process.env.K0SWAY_TEST_K0S_OLD, new: process.env.K0SWAY_TEST_K0S };
 export const REAL = REAL_BINARIES.new !== undefined;
-/** Whether to run the scenarios that need an image of their own, which CI has no time for. */
+/** Whether to run the scenarios that CI has no time for. */
 export const SLOW = REAL || Boolean(process.env.K0SWAY_TEST_SLOW);
 export const K0SCTL = process.env.K0SWAY_TEST_K0SCTL;
 export const KUBE_PROXY = process.env.K0SWAY_TEST_KUBE_PROXY;

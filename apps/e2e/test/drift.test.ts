@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { expect, it } from 'vitest';
+import { SLOW } from '../support/environment.js';
 import { chart, chartRepository, CONFIG_MAPS, configMap, manifest } from '../support/fixtures.js';
 import { type Json, scenario, type Testbed } from '../support/testbed.js';
 
@@ -135,7 +136,9 @@ scenario('drift', { controllers: 1, workers: 1 }, (bed) => {
     expect(await bed.ok('drift')).toMatchObject({ inSync: true, recordInSync: true, differences: [] });
   });
 
-  it.each(CHANGES)('finds and repairs it when %s', async (_, change, ...expected) => {
+  const sample = CHANGES.filter((_, index) => SLOW || index % 3 === 0);
+
+  it.each(sample)('finds and repairs it when %s', async (_, change, ...expected) => {
     await change(bed);
 
     const found = await bed.run('drift');

@@ -8,8 +8,10 @@ import { openSandbox, POD_IMAGE, type Sandbox, sandboxProblem, startSandbox } fr
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
+import { SLOW } from '../support/environment.js';
 
 const problem = await sandboxProblem();
+const leftOut = problem || !SLOW;
 if (problem && process.env['CI']) throw new Error(problem);
 
 const realK0s = process.env['K0SWAY_TEST_K0S'];
@@ -232,7 +234,7 @@ describe.skipIf(problem)('removal', () => {
 });
 
 // The same steps run on real k0s when K0SWAY_TEST_K0S names a binary, which keeps the stand-in honest.
-describe.skipIf(problem)(`a cluster built by hand, on ${realK0s ? 'real k0s' : 'the stand-in'}`, () => {
+describe.skipIf(leftOut)(`a cluster built by hand, on ${realK0s ? 'real k0s' : 'the stand-in'}`, () => {
   let sandbox: Sandbox;
   let spec: object;
   let flags: string;
@@ -264,7 +266,12 @@ describe.skipIf(problem)(`a cluster built by hand, on ${realK0s ? 'real k0s' : '
   }
 
   beforeAll(async () => {
-    sandbox = await startSandbox({ dir: join(scratch, 'cluster'), controllers: 3, workers: 1, k0s: realK0s });
+    sandbox = await startSandbox({
+      dir: join(scratch, 'cluster'),
+      controllers: 3,
+      workers: 1,
+      k0s: realK0s,
+    });
     const { cluster } = await loadCluster({ paths: [sandbox.clusterFile] });
     const { binary, flags: given } = cluster.hosts[0]!;
     spec = cluster.k0s.config!['spec'] as object;
@@ -392,7 +399,7 @@ describe.skipIf(problem)(`a cluster built by hand, on ${realK0s ? 'real k0s' : '
   });
 });
 
-describe.skipIf(problem)("the stand-in's faults", () => {
+describe.skipIf(leftOut)("the stand-in's faults", () => {
   let sandbox: Sandbox;
   const on = (script: string) => sh(sandbox, first, script);
   const journal = () => on('journalctl -o cat -u k0scontroller');

@@ -158,7 +158,10 @@ describe('custom user data', () => {
 
   it.each([
     ['write_files: [{path: etc//k0s-bootstrap.sh, defer: true}]', 'already written for the install'],
-    ['write_files: [{path: /a, encoding: gzip, content: !!binary H4sIAA==}]', '!!binary must hold UTF-8 text'],
+    [
+      'write_files: [{path: /a, encoding: gzip, content: !!binary H4sIAA==}]',
+      '!!binary must hold UTF-8 text',
+    ],
     ['cloud_final_modules: []', 'could switch the install off'],
     ['runcmd: reboot', '"runcmd" must be a list'],
     ['## template: jinja\n#cloud-config\n', 'only plain cloud-config'],

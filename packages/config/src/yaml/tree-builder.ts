@@ -88,7 +88,10 @@ export class TreeBuilder {
 
   #binary(bytes: Buffer, place: Place): YamlNode {
     if (isUtf8(bytes)) return { content: bytes.toString(), place };
-    this.report.error(place, '!!binary must hold UTF-8 text; other bytes need a file, or a field that takes base64');
+    this.report.error(
+      place,
+      '!!binary must hold UTF-8 text; other bytes need a file, or a field that takes base64',
+    );
     return { content: null, place, faulty: true };
   }
 
