@@ -17,7 +17,7 @@ it.each([
   ['validate prod.yaml', 'Name a file with -c.'],
   ['-c prod.yaml apply', 'The command comes first'],
   ['kubectl get pods -A', 'after --'],
-  ['logs', /Its name or address\[:port\]\.\nNext:/],
+  ['logs', /Its name or address\[:port\]\.\nNext: `k0sway status` lists the hosts/],
   ['plugins install ./absent.tgz', 'There is no file or folder ./absent.tgz'],
 ])('says what is wrong with `k0sway %s`', async (line, said) => {
   const { exitCode, stderr } = await k0sway(line);
@@ -26,6 +26,7 @@ it.each([
 });
 
 it.each([
+  ['-v', 'k0sway/'],
   ['help plan', '--markdown'],
   ['completion fish', 'complete -c k0sway'],
 ])('answers `k0sway %s`', async (line, said) => {

@@ -12,6 +12,10 @@ export class Logs extends EngineCommand<typeof Logs> {
     follow: Flags.boolean({ char: 'f', summary: 'Go on with new lines, until Ctrl-C or --timeout.' }),
   };
 
+  protected override usageHint(): string {
+    return `\`k0sway status\` lists the hosts. ${super.usageHint()}`;
+  }
+
   async run(): Promise<Log> {
     const { lines, follow } = this.flags;
     if (follow && this.output.isJson) throw usageError('--follow has no end, and so no --json document.');
