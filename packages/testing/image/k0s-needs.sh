@@ -9,7 +9,7 @@ if [ "$1" = withdraw ]; then
   exit
 fi
 
-grep -Eq -- '[ "]worker|--enable-worker|--single' "$2" || exit 0
+grep -Eq -- "[ \"']worker|--enable-worker|--single" "$2" || exit 0
 
 binary=$(sed -En 's/^(ConditionFileIsExecutable|command)=//p' "$2" | sed 's/\\x20/ /g')
 ! head -c 65536 "$binary" | grep -q STAND_IN_BUILD || exit 0
