@@ -53,6 +53,29 @@ describe.each(REMOTE_KINDS)('%s', (kind) => {
     expect(await lab.client().hello(login({ ...strict, GlobalKnownHostsFile }))).toBe('hello\n');
   });
 
+  test.each([
+    ['its first key', hostKey, undefined],
+    ['its second key', ecdsaKey, undefined],
+    ['a key that it no longer has', otherKey, 'host-key-changed'],
+    ['an old key of its second type', lab.key('ecdsa'), 'host-key-changed'],
+  ])('finds %s among a thousand hashed entries', async (_, key, code) => {
+    const others = Array.from({ length: 1000 }, (_, index) => `node-${index} ${otherKey.public}\n`);
+    const client = lab.client();
+    const file = client.write('known_hosts', `${others.join('')}${name} ${key.public}\n`);
+    execFileSync('ssh-keygen', ['-H', '-f', file], { stdio: 'pipe' });
+    const before = readFileSync(file, 'utf8');
+    expect(await client.hello(login()).catch((error) => error.code)).toBe(code ?? 'hello\n');
+    expect(readFileSync(file, 'utf8')).toBe(before);
+  });
+
+  test('refuses a key that is revoked by a hashed entry', async () => {
+    const client = lab.client();
+    const file = client.write('known_hosts', `${name} ${hostKey.public}\n`);
+    execFileSync('ssh-keygen', ['-H', '-f', file], { stdio: 'pipe' });
+    client.write('known_hosts', readFileSync(file, 'utf8').replace(/.+/, '$&\n@revoked $&'));
+    await expect(client.hello(login())).rejects.toMatchObject({ code: 'host-key-revoked' });
+  });
+
   test('refuses a key that it cannot record', async () => {
     const UserKnownHostsFile = `${lab.write(lab.path(), '')}/known_hosts`;
     await expect(lab.client().hello(login({ UserKnownHostsFile }))).rejects.toThrow('Cannot record');

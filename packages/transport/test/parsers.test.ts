@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { Scanner } from '../src/shell/scanner.js';
 import { SshConfig } from '../src/ssh/config.js';
 import { Context } from '../src/ssh/context.js';
-import { matchesHost } from '../src/ssh/patterns.js';
+import { matchesHost, matchesList } from '../src/ssh/patterns.js';
 import { pathWord, Settings, wordsOf } from '../src/ssh/settings.js';
 import { ownSettings, resolveTarget } from '../src/ssh/target.js';
 import { createLab } from './support/lab.js';
@@ -89,6 +89,23 @@ test('ssh_config keeps the first value, gathers keys and scopes an Include', () 
     'ops',
     ['a b', 'c'],
   ]);
+});
+
+test('ssh_config gives a host the blocks that match it, in their order', () => {
+  const patterns = fc.array(fc.constantFrom('a', 'b', 'A', '!a', '!b', '*', '?', '!*', 'ab'), {
+    minLength: 1,
+  });
+  fc.assert(
+    fc.property(fc.array(patterns), (blocks) => {
+      const lines = blocks.map((words, index) => `Host ${words.join(' ')}\n IdentityFile ${index}\n`);
+      const settings = new Settings();
+      new SshConfig('/').apply(lab.write(lab.path(), lines.join('')), 'a', settings);
+      expect(settings.all('identityfile')).toEqual(
+        blocks.flatMap((words, index) => (matchesList(words, 'a') ? String(index) : [])),
+      );
+    }),
+    { seed: 1 },
+  );
 });
 
 test('an Include loop is refused with its place', () => {

@@ -1,6 +1,6 @@
 import { earlyClose, transportError } from '../errors.js';
 import type { Context } from '../ssh/context.js';
-import { hostKeyAlgorithms, withEachKeyType } from '../ssh/host-key.js';
+import { withKnownKeyType } from '../ssh/key-types.js';
 import type { Route } from '../ssh/router.js';
 import { Deadline } from '../support/abort.js';
 import { Credentials } from './credentials.js';
@@ -17,9 +17,7 @@ export interface Destination extends Route {
 /** Opens one connection, which lasts until it drops or `closed` aborts. */
 export function dial(destination: Destination, closed: AbortSignal): Promise<Session> {
   const { target, context } = destination;
-  return withEachKeyType(target, (algorithms) =>
-    dialOnce(destination, algorithms ?? hostKeyAlgorithms(target, context), closed),
-  );
+  return withKnownKeyType(target, context, (algorithms) => dialOnce(destination, algorithms, closed));
 }
 
 async function dialOnce(

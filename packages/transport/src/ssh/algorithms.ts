@@ -1,4 +1,4 @@
-import { HOST_KEY_ALGORITHMS } from './host-key.js';
+import { HOST_KEY_ALGORITHMS } from './key-types.js';
 import { matchesList } from './patterns.js';
 import type { Settings } from './settings.js';
 

@@ -11,12 +11,31 @@ const MAX_INCLUDE_DEPTH = 16;
 /** A Host or Match line and what follows it. An Include stands for the blocks of its files. */
 interface Block {
   condition?: { keyword: string; words: string[] };
-  lines: ({ key: string; value: string } | Block[])[];
+  start: number;
+  lines: ({ key: string; value: string } | Blocks)[];
+}
+
+/** The blocks of one file. An inventory has a Host line for each host, so those are found by name. */
+class Blocks {
+  readonly #byAlias = new Cache<Block[]>();
+  readonly #others: Block[] = [];
+
+  add(block: Block): Block {
+    const { keyword, words = [] } = block.condition ?? {};
+    if (keyword !== 'host' || words.some((word) => /[*?]/.test(word))) this.#others.push(block);
+    else for (const alias of new Set(words)) this.#byAlias.obtain(alias, () => []).push(block);
+    return block;
+  }
+
+  /** Those that may hold for it, in the file's order. */
+  for(alias: string): Block[] {
+    return [...this.#others, ...(this.#byAlias.get(alias) ?? [])].sort((a, b) => a.start - b.start);
+  }
 }
 
 /** Reads ssh_config files once, and finds what they say of a host. */
 export class SshConfig {
-  readonly #files = new Cache<Block[]>();
+  readonly #files = new Cache<Blocks>();
   readonly #home: string;
 
   constructor(home: string) {
@@ -25,11 +44,11 @@ export class SshConfig {
 
   /** A Match that only OpenSSH can judge is added as the setting `match`. */
   apply(path: string, alias: string, settings: Settings): void {
-    const visit = (blocks: Block[]): void => {
-      for (const { condition, lines } of blocks) {
+    const visit = (blocks: Blocks): void => {
+      for (const { condition, lines } of blocks.for(alias)) {
         if (condition && !holds(condition, alias, settings)) continue;
         for (const line of lines) {
-          if (Array.isArray(line)) visit(line);
+          if (line instanceof Blocks) visit(line);
           else settings.add(line.key, line.value);
         }
       }
@@ -37,15 +56,14 @@ export class SshConfig {
     visit(this.#files.obtain(path, () => this.#parse(path, dirname(path), 0)));
   }
 
-  #parse(path: string, base: string, depth: number): Block[] {
-    let block: Block = { lines: [] };
-    const blocks = [block];
+  #parse(path: string, base: string, depth: number): Blocks {
+    const blocks = new Blocks();
+    let block = blocks.add({ start: -1, lines: [] });
     for (const [index, line] of (readIfPresent(path) ?? '').split('\n').entries()) {
       const [, name, value = ''] = /^([^\s=#]+)\s*=?\s*(.*)$/.exec(line.trim()) ?? [];
       const key = name?.toLowerCase();
       if (key === 'host' || key === 'match') {
-        block = { condition: { keyword: key, words: wordsOf(value) }, lines: [] };
-        blocks.push(block);
+        block = blocks.add({ condition: { keyword: key, words: wordsOf(value) }, start: index, lines: [] });
       } else if (key === 'include') {
         if (depth === MAX_INCLUDE_DEPTH) {
           throw transportError(

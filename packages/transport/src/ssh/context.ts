@@ -59,9 +59,13 @@ export class Context {
     return this.#knownHosts.obtain(path, () => new KnownHostsFile(path));
   }
 
-  knownKeys(target: Target, marker?: Marker, name = target.hostKeyName): string[] {
+  knownHostsOf(target: Target): KnownHostsFile[] {
     const paths = target.scan ? [] : [...target.userKnownHosts, ...target.globalKnownHosts];
-    return paths.flatMap((path) => this.knownHosts(path).keys(name, marker));
+    return paths.map((path) => this.knownHosts(path));
+  }
+
+  knownKeys(target: Target, marker?: Marker): string[] {
+    return this.knownHostsOf(target).flatMap((file) => file.keys(target.hostKeyName, marker));
   }
 
   /** After a refusal, so that a key that is trusted in the meantime is seen. */

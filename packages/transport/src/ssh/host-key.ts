@@ -1,17 +1,8 @@
-import { isK0swayError, type K0swayError, messageOf } from '@k0sway/secrets';
+import { type K0swayError, messageOf } from '@k0sway/secrets';
 import { transportError } from '../errors.js';
 import type { Context } from './context.js';
 import { fingerprintOf, isFingerprint, typeOf } from './known-hosts.js';
 import type { Target } from './target.js';
-
-/** The signature algorithms of each type of host key, in order of preference. */
-export const HOST_KEY_ALGORITHMS: Readonly<Record<string, readonly string[]>> = {
-  'ssh-ed25519': ['ssh-ed25519'],
-  'ecdsa-sha2-nistp256': ['ecdsa-sha2-nistp256'],
-  'ecdsa-sha2-nistp384': ['ecdsa-sha2-nistp384'],
-  'ecdsa-sha2-nistp521': ['ecdsa-sha2-nistp521'],
-  'ssh-rsa': ['rsa-sha2-512', 'rsa-sha2-256'],
-};
 
 interface Pin {
   fingerprint: string;
@@ -29,16 +20,6 @@ export function pinOf({ connection, label }: Target): Pin | undefined {
     'invalid-connection',
     `The hostKey of ${label} is neither a public key nor a SHA256 fingerprint`,
   );
-}
-
-/** Types that we hold a key of come first, so that a host with several does not seem changed. */
-export function hostKeyAlgorithms(target: Target, context: Context): string[] {
-  if (target.scan) return [...target.scan.algorithms];
-  const pin = pinOf(target);
-  const known = pin ? [pin.type ?? ''] : context.knownKeys(target).map(typeOf);
-  return Object.entries(HOST_KEY_ALGORITHMS)
-    .toSorted(([a], [b]) => Number(known.includes(b)) - Number(known.includes(a)))
-    .flatMap(([, algorithms]) => algorithms);
 }
 
 const PROBLEMS = {
@@ -87,40 +68,16 @@ export function verifyHostKey(target: Target, key: string, context: Context): vo
   const pin = pinOf(target);
   if (pin) return pin.fingerprint === fingerprint ? undefined : refuse('host-key-changed');
 
-  const known = context.knownKeys(target);
-  if (known.includes(key)) return;
-  if (known.length > 0) refuse('host-key-changed');
+  const isKnownAs = (name: string): boolean =>
+    context.knownHostsOf(target).some((file) => file.vouchesFor(name, key));
+  if (isKnownAs(target.hostKeyName)) return;
+  if (context.knownKeys(target).length > 0) refuse('host-key-changed');
   // As in OpenSSH, an entry without a port vouches for the same key on any port.
-  if (context.knownKeys(target, undefined, target.host.toLowerCase()).includes(key)) return;
+  if (isKnownAs(target.host.toLowerCase())) return;
   if (target.refuseUnknownKey) refuse('host-key-unknown');
 
   const [file] = target.userKnownHosts;
   if (!file) return;
   recordOrRefuse(target, () => context.knownHosts(file).add(target.hostKeyName, key, target.hashKnownHosts));
   context.emit({ type: 'host-key-recorded', address: target.label, fingerprint, file });
-}
-
-/** A pinned fingerprint does not say which of the host's keys it is of, so a mismatch tries the other types. */
-export async function withEachKeyType<T>(
-  target: Target,
-  logIn: (algorithms?: string[]) => Promise<T>,
-): Promise<T> {
-  const pin = pinOf(target);
-  const isWrongKey = (error: unknown): boolean =>
-    isK0swayError(error) &&
-    (error.details?.noSuchHostKey === true ||
-      (error.code === 'host-key-changed' && error.details?.address === target.label));
-  try {
-    return await logIn();
-  } catch (mismatch) {
-    if (!pin || pin.type || !isWrongKey(mismatch)) throw mismatch;
-    for (const algorithms of Object.values(HOST_KEY_ALGORITHMS).slice(1)) {
-      try {
-        return await logIn([...algorithms]);
-      } catch (error) {
-        if (!isWrongKey(error)) throw error;
-      }
-    }
-    throw mismatch;
-  }
 }

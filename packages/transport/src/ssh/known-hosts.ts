@@ -7,6 +7,9 @@ import { readIfPresent } from '../support/files.js';
 import { matchesHost } from './patterns.js';
 import { WireReader } from './wire.js';
 
+/** OpenSSH gives each hashed line a salt of its own. Trying this many costs a tenth of a login. */
+const SALTS_AT_A_GLANCE = 300;
+
 export type Marker = '@revoked' | '@cert-authority';
 
 /** Keys are in base64, as the file has them. */
@@ -38,11 +41,22 @@ function parseLine(line: string): Entry | undefined {
   return { marker, names: names.startsWith('|') ? [names] : names.toLowerCase().split(','), key };
 }
 
-/** One known_hosts file, read once and indexed by name. */
+function saltOf(name: string): string | undefined {
+  return name.startsWith('|1|') ? name.split('|')[2] : undefined;
+}
+
+function isOf({ names }: Entry, name: string): boolean {
+  const salt = saltOf(names[0] ?? '');
+  return salt === undefined ? matchesHost(names, name) : names[0] === hashName(name, salt);
+}
+
+/** One known_hosts file, read once and indexed by name and by key. */
 export class KnownHostsFile {
   readonly #path: string;
   readonly #byName = new Cache<Entry[]>();
-  readonly #withPatterns: Entry[] = [];
+  readonly #byKey = new Cache<Entry[]>();
+  /** Those with a pattern or a marker, of which a file has few. */
+  readonly #unindexed: Entry[] = [];
   readonly #salts = new Set<string>();
   readonly #spellings = new Cache<string[]>();
   // One salt for all that a run records: with one each, finding 1,000 hosts would take a million hashes.
@@ -56,13 +70,19 @@ export class KnownHostsFile {
     for (const line of text.split('\n')) this.#index(line);
   }
 
+  /** Without a marker, this tries the name against every salt in the file. */
   keys(name: string, marker?: Marker): string[] {
-    return [
-      ...this.#spellingsOf(name).flatMap((spelling) => this.#byName.get(spelling) ?? []),
-      ...this.#withPatterns.filter(({ names }) => matchesHost(names, name)),
-    ]
-      .filter((entry) => entry.marker === marker)
-      .map(({ key }) => key);
+    return this.#keysUnder(marker ? [] : this.#spellingsOf(name), name, marker);
+  }
+
+  /** As `keys`, but in a file of many salts it passes over the hashed lines. */
+  keysAtAGlance(name: string): string[] {
+    return this.#salts.size > SALTS_AT_A_GLANCE ? this.#keysUnder([name], name) : this.keys(name);
+  }
+
+  /** Quick in any file, since only the lines with this key are tried. */
+  vouchesFor(name: string, key: string): boolean {
+    return this.#byKey.get(key)?.some((entry) => !entry.marker && isOf(entry, name)) ?? false;
   }
 
   add(name: string, key: string, hashed: boolean): void {
@@ -95,6 +115,13 @@ export class KnownHostsFile {
     await replaceFile(this.#path, [...kept, this.#lineFor(name, key, hashed), ''].join('\n'), mode);
   }
 
+  #keysUnder(spellings: readonly string[], name: string, marker?: Marker): string[] {
+    return [
+      ...spellings.flatMap((spelling) => this.#byName.get(spelling) ?? []),
+      ...this.#unindexed.filter((entry) => entry.marker === marker && isOf(entry, name)),
+    ].map(({ key }) => key);
+  }
+
   /** The name itself, its hashes that the file holds, and the hash that we would record. */
   #spellingsOf(name: string): string[] {
     return this.#spellings.obtain(name, () => {
@@ -111,10 +138,13 @@ export class KnownHostsFile {
   #index(line: string): void {
     const entry = parseLine(line);
     if (!entry) return;
-    if (entry.names.some((name) => /[*?!]/.test(name))) return void this.#withPatterns.push(entry);
+    this.#byKey.obtain(entry.key, () => []).push(entry);
+    if (entry.marker ?? entry.names.some((name) => /[*?!]/.test(name)))
+      return void this.#unindexed.push(entry);
     for (const name of entry.names) {
       this.#byName.obtain(name, () => []).push(entry);
-      if (name.startsWith('|1|')) this.#salts.add(name.split('|')[2] ?? '');
+      const salt = saltOf(name);
+      if (salt !== undefined) this.#salts.add(salt);
     }
   }
 }

@@ -1,6 +1,7 @@
 import { join, quote } from 'shlex';
 import type { Context } from '../ssh/context.js';
-import { HOST_KEY_ALGORITHMS, pinOf, recordOrRefuse, refuseHostKey } from '../ssh/host-key.js';
+import { pinOf, recordOrRefuse, refuseHostKey } from '../ssh/host-key.js';
+import { HOST_KEY_ALGORITHMS } from '../ssh/key-types.js';
 import { fingerprintOf } from '../ssh/known-hosts.js';
 import { isPlainKey } from '../ssh/needs-system-ssh.js';
 import type { Route } from '../ssh/router.js';

@@ -1,7 +1,8 @@
 import { connectionLost } from '../errors.js';
 import type { Link, Shell } from '../shell/link.js';
 import type { Context } from '../ssh/context.js';
-import { pinOf, withEachKeyType } from '../ssh/host-key.js';
+import { pinOf } from '../ssh/host-key.js';
+import { withEachKeyType } from '../ssh/key-types.js';
 import type { Route } from '../ssh/router.js';
 import { startSsh } from './client.js';
 import { type Invocation, prepareInvocation } from './invocation.js';
