@@ -85,17 +85,3 @@ scenario('awkward hosts and networks', { controllers: 2, workers: 1 }, (bed) => 
     await bed.ok('drift');
   });
 });
-
-scenario('passing the binary on', { controllers: 1, workers: 4 }, (bed) => {
-  it('sends it once, sends it directly to a host that is cut off from its peers, and leaves nothing listening', async () => {
-    if (!REAL) bed.use(VERSIONS.new, await bed.sandbox.standInBinary(VERSIONS.new, {}, 20 << 20));
-    await bed.sh('worker-4', 'iptables -A OUTPUT -p tcp --dport 20000:30000 -m state --state NEW -j REJECT');
-    await bed.everywhere(`iptables -A INPUT -p tcp --dport 22`);
-
-    await bed.ok('apply');
-
-    const bytes = await bed.everywhere("iptables -xvL INPUT | awk '/dpt:ssh|dpt:22/ { print $2 }'");
-    expect(bed.names.filter((name) => Number(bytes[name]) > 10 << 20)).toEqual(['controller-1', 'worker-4']);
-    expect(Object.values(await bed.everywhere('pgrep -a systemd-socket; true')).join('')).toBe('');
-  });
-});

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Brings one file to $STAGED and verifies it there. With $DESTINATION, it then takes its place.
-# Exit 3: part of it is here already. 4: its digest is wrong. 5: the peer cannot be reached.
+# Exit 3: part of it is here already. 4: its digest is wrong. 5: the peer cannot be reached, or stalled.
 . ./lib/digest.sh
 . ./lib/network.sh
 . ./lib/environment.sh
@@ -18,7 +18,21 @@ from_operator() {
 
 from_peer() {
   can_connect "$PEER" "$PEER_PORT" || exit 5
-  receive_from "$PEER" "$PEER_PORT" 900 >"$STAGED" || discard 5
+  # An upload that gave way may still be writing to the old file.
+  rm -f "$STAGED"
+  receive_from "$PEER" "$PEER_PORT" 900 >"$STAGED" &
+  receiver=$!
+  { await_stall && kill "$receiver"; } </dev/null >/dev/null 2>&1 &
+  wait "$receiver"
+  received=$?
+  kill $! 2>/dev/null
+  [ "$received" = 0 ] || discard 5
+}
+
+# Returns once less than half a megabyte a second arrives, as from a peer that has died.
+await_stall() {
+  before=0
+  while sleep 10 && size=$(stat -c %s "$STAGED") && [ $((size - before)) -ge 5000000 ]; do before=$size; done
 }
 
 from_url() {

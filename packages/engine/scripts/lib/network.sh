@@ -38,12 +38,12 @@ can_connect() {
   fi
 }
 
-# receive_from ADDRESS PORT SECONDS
+# receive_from ADDRESS PORT SECONDS: takes the place of its shell, so that it can be ended by that id.
 # shellcheck disable=SC2016
 receive_from() {
   if has bash; then
-    timeout "$3" bash -c 'exec cat <"/dev/tcp/$0/$1"' "$1" "$2"
+    exec timeout "$3" bash -c 'exec cat <"/dev/tcp/$0/$1"' "$1" "$2"
   else
-    timeout "$3" nc -w 10 "$1" "$2" </dev/null
+    exec timeout "$3" nc -w 10 "$1" "$2" </dev/null
   fi
 }

@@ -7,7 +7,7 @@ import { stagedPath } from '../artifacts/destinations.js';
 import { transferReporter } from '../artifacts/progress.js';
 import { modeText } from '../declare/applied.js';
 import type { Target } from '../declare/declaration.js';
-import { DAY_MS, type Output } from '../host/shell.js';
+import { DAY_MS, type Output, type RunOptions } from '../host/shell.js';
 import type { Variables } from '../host/variables.js';
 import type { Run } from './context.js';
 
@@ -30,7 +30,7 @@ export async function deliver(run: Run, target: Target, file: WantedFile, place:
   const { origin } = artifact;
   const staged = stagedPathOf(target, file);
   const shell = run.shell(target);
-  const receive = (source: Variables, stdin?: Readable): Promise<Output> =>
+  const receive = (source: Variables, options?: RunOptions): Promise<Output> =>
     shell.attempt(
       'receive',
       {
@@ -42,7 +42,7 @@ export async function deliver(run: Run, target: Target, file: WantedFile, place:
         OWNER: (user ?? group) && `${user ?? ''}${group ? `:${group}` : ''}`,
         ...source,
       },
-      { stdin, signal: run.signal, timeoutMs: DAY_MS },
+      { signal: run.signal, timeoutMs: DAY_MS, ...options },
     );
   const settle = (output: Output): void => {
     if (output.exitCode === WRONG_DIGEST)
@@ -54,38 +54,39 @@ export async function deliver(run: Run, target: Target, file: WantedFile, place:
 
   const { size, open } = await readerOf(run, artifact);
   const report = transferReporter(run.session.emit, { host: target.host.name, name: artifact.name });
-  let moved: (() => void) | undefined;
-  const onBytes = (bytes: number): void => {
-    moved?.();
-    report(bytes, size);
-  };
-  const sendFrom = (offset: number): Promise<Output> =>
-    receive({ SOURCE: 'operator', SIZE: size, OFFSET: offset }, counted(open(offset), offset, onBytes));
-  const upload = async (): Promise<void> => {
+  const upload = async (signal: AbortSignal, onSent?: (left: number) => void): Promise<void> => {
+    const onBytes = (bytes: number): void => {
+      onSent?.(size - bytes);
+      report(bytes, size);
+    };
+    const sendFrom = (offset: number): Promise<Output> =>
+      receive(
+        { SOURCE: 'operator', SIZE: size, OFFSET: offset },
+        { stdin: counted(() => open(offset), offset, onBytes), signal },
+      );
     const first = await sendFrom(0);
     const resumed = first.exitCode === PARTLY_THERE ? await sendFrom(Number(first.stdout)) : undefined;
     // What was there may have been the damaged part.
     settle(resumed?.exitCode === WRONG_DIGEST ? await sendFrom(0) : (resumed ?? first));
   };
-  const direct = (): Promise<void> =>
-    pRetry(upload, {
-      retries: 3,
-      minTimeout: 200,
-      shouldRetry: ({ error }) => isK0swayError(error) && error.code === 'connection-lost',
-    });
-
-  if (size < WORTH_SHARING_BYTES) return direct();
-  if (!artifact.public || !artifact.sha256) return run.uploads(direct);
+  if (size < WORTH_SHARING_BYTES) return resuming(() => upload(run.signal));
+  if (!artifact.public || !artifact.sha256) return run.uploads(resuming, () => upload(run.signal));
   await run.swarms.for(artifact.sha256).deliver(target, place ? file.destination : staged, {
-    direct: (onProgress) => {
-      moved = onProgress;
-      return run.uploads(direct);
-    },
+    direct: (signal, onSent) =>
+      run.uploads(resuming, () => upload(AbortSignal.any([run.signal, signal]), onSent)),
     fromPeer: async ({ address, port }) => {
       const passed = (await receive({ SOURCE: 'peer', PEER: address, PEER_PORT: port })).exitCode === 0;
       if (passed) report(size, size);
       return passed;
     },
+  });
+}
+
+function resuming(upload: () => Promise<void>): Promise<void> {
+  return pRetry(upload, {
+    retries: 3,
+    minTimeout: 200,
+    shouldRetry: ({ error }) => isK0swayError(error) && error.code === 'connection-lost',
   });
 }
 
@@ -108,10 +109,10 @@ async function readerOf(
   };
 }
 
-function counted(source: Readable, start: number, onBytes: (bytes: number) => void): Readable {
+function counted(open: () => Readable, start: number, onBytes: (bytes: number) => void): Readable {
   async function* count(): AsyncGenerator<Buffer> {
     let bytes = start;
-    for await (const chunk of source as AsyncIterable<Buffer>) {
+    for await (const chunk of open() as AsyncIterable<Buffer>) {
       yield chunk;
       onBytes((bytes += chunk.length));
     }

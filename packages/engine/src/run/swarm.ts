@@ -2,15 +2,13 @@ import { randomInt } from 'node:crypto';
 import type { Target } from '../declare/declaration.js';
 import type { Held } from '../host/shell.js';
 import type { Session } from '../session.js';
+import { type Send, Upload } from './upload.js';
 
 /** How many hosts one host serves at once. */
 const FAN_OUT = 3;
 const SERVE_SECONDS = 1800;
-/** After this many hosts have failed to reach a peer, the network is taken not to allow it. */
-const MISSES_TO_GIVE_UP = 2;
-
-/** An upload that has not moved for this long no longer holds the next host back. */
-const STALL_MS = 20_000;
+/** After this many misses with no success, the network is taken not to allow it. One odd host cannot cause them all. */
+const MISSES_TO_GIVE_UP = 2 * FAN_OUT;
 
 export interface Peer {
   address: string;
@@ -18,13 +16,15 @@ export interface Peer {
 }
 
 export interface Courier {
-  direct(onProgress: () => void): Promise<void>;
-  /** Resolves to false when the peer could not be reached, or sent something else. */
+  direct: Send;
+  /** Resolves to false when the peer could not be reached, stalled, or sent something else. */
   fromPeer(peer: Peer): Promise<boolean>;
 }
 
-interface Source extends Peer {
-  listener: Held;
+/** With no peer, the host gets the file from us, perhaps in a race against an upload that is slow. */
+interface Turn {
+  peer?: Peer;
+  against?: Upload;
 }
 
 /**
@@ -32,25 +32,35 @@ interface Source extends Peer {
  * verifies the digest for itself, so no peer needs to be trusted.
  */
 class Swarm {
-  readonly #free: Source[] = [];
-  readonly #waiting: ((source: Source | undefined) => void)[] = [];
+  readonly #serving = new Set<Peer>();
+  /** A peer stands here once for each host that it could take on. */
+  #free: Peer[] = [];
+  readonly #waiting: ((turn: Turn) => void)[] = [];
   readonly #listeners: Held[] = [];
-  /** Transfers under way, each of which may yield a source. */
+  /** Transfers under way, each of which may yield a peer. */
   #active = 0;
   #misses = 0;
+  #peersWork = false;
+  #racing = false;
 
   constructor(private readonly session: Session) {}
 
   /** `path` is where the file will stay until this resolves. */
   async deliver(target: Target, path: string, courier: Courier): Promise<void> {
-    const source = await this.#turn();
-    try {
-      const passed = source && (await courier.fromPeer(source).finally(() => this.#offer(source)));
-      if (source && !passed && ++this.#misses >= MISSES_TO_GIVE_UP) this.#dismiss(this.#waiting.length);
-      if (!passed) await this.#upload(courier);
-      if (this.#waiting.length > 0) await this.#serve(target, path);
-    } finally {
-      if (--this.#active === 0) this.#dismiss(1);
+    for (let turns = 0; ; turns++) {
+      const { peer, against } = await this.#turn(turns > 0);
+      try {
+        const passed = peer !== undefined && (await this.#pass(peer, courier));
+        // Where peers work, the first miss may be that peer's fault. A later one is this host's.
+        const oddMiss = peer !== undefined && !passed && this.#peersWork;
+        if (oddMiss && turns === 0) continue;
+        if (!passed && !(await this.#upload(courier, against))) continue;
+        if (!oddMiss && this.#waiting.length > 0) await this.#serve(target, path);
+        return;
+      } finally {
+        this.#active--;
+        this.#dispatch();
+      }
     }
   }
 
@@ -58,32 +68,54 @@ class Swarm {
     await Promise.all(this.#listeners.map((listener) => listener.release()));
   }
 
-  async #upload(courier: Courier): Promise<void> {
-    const stalled = setTimeout(() => this.#dismiss(1), STALL_MS);
-    await courier.direct(() => stalled.refresh()).finally(() => clearTimeout(stalled));
-  }
-
-  /** Resolves to a peer, or to nothing for a host that is to get the file from us. */
-  #turn(): Promise<Source | undefined> {
+  #turn(again: boolean): Promise<Turn> {
     return new Promise((resolve) => {
-      const begin = (source: Source | undefined): void => {
-        this.#active++;
-        resolve(source);
-      };
-      if (this.#misses >= MISSES_TO_GIVE_UP) begin(undefined);
-      else if (this.#free.length > 0 || this.#active === 0) begin(this.#free.shift());
-      else this.#waiting.push(begin);
+      if (again) this.#waiting.unshift(resolve);
+      else this.#waiting.push(resolve);
+      this.#dispatch();
     });
   }
 
-  #offer(source: Source): void {
-    const next = this.#waiting.shift();
-    if (next) next(source);
-    else this.#free.push(source);
+  #dispatch(): void {
+    const hopeless = !this.#peersWork && this.#misses >= MISSES_TO_GIVE_UP;
+    while (this.#waiting.length > 0 && (hopeless || this.#free.length > 0 || this.#active === 0))
+      this.#begin({ peer: hopeless ? undefined : this.#free.shift() });
   }
 
-  #dismiss(count: number): void {
-    this.#waiting.splice(0, count).forEach((begin) => begin(undefined));
+  #begin(turn: Turn): void {
+    this.#active++;
+    this.#waiting.shift()?.(turn);
+  }
+
+  /** A peer that one host has missed is offered to no other. */
+  async #pass(peer: Peer, courier: Courier): Promise<boolean> {
+    let passed = false;
+    try {
+      passed = await courier.fromPeer(peer);
+      return passed;
+    } finally {
+      this.#peersWork ||= passed;
+      if (!passed) this.#retire(peer);
+      if (this.#serving.has(peer)) this.#free.push(peer);
+      this.#dispatch();
+    }
+  }
+
+  #retire(peer: Peer): void {
+    this.#misses++;
+    this.#serving.delete(peer);
+    this.#free = this.#free.filter((other) => other !== peer);
+  }
+
+  /** Resolves to false if it lost a race. */
+  #upload(courier: Courier, against: Upload | undefined): Promise<boolean> {
+    const upload: Upload = new Upload(courier.direct, () => {
+      if (this.#racing || this.#serving.size > 0 || this.#waiting.length === 0) return;
+      this.#racing = true;
+      this.#begin({ against: upload });
+    });
+    void against?.race(upload).finally(() => (this.#racing = false));
+    return upload.done;
   }
 
   async #serve({ host, privateAddresses: [address] }: Target, path: string): Promise<void> {
@@ -97,10 +129,12 @@ class Swarm {
       : undefined;
     if (listener) this.#listeners.push(listener);
     if (!address || !listener?.firstLine.includes(String(port))) {
-      if (++this.#misses >= MISSES_TO_GIVE_UP) this.#dismiss(this.#waiting.length);
+      this.#misses += FAN_OUT;
       return;
     }
-    for (let slot = 0; slot < FAN_OUT; slot++) this.#offer({ address, port, listener });
+    const peer = { address, port };
+    this.#serving.add(peer);
+    this.#free.push(...Array<Peer>(FAN_OUT).fill(peer));
   }
 }
 
