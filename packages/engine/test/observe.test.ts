@@ -21,7 +21,10 @@ it.each([
     return { host, facts, live: world.live };
   });
 
-  const observation = await observe({ cluster: await clusterOf(world.file) } as Session);
+  const observation = await observe({
+    cluster: await clusterOf(world.file),
+    signal: new AbortController().signal,
+  } as Session);
 
   expect(observation.hosts[0]!.facts.apiReady).toBe(again);
   expect(looks).toHaveLength(1 + count + Number(again));

@@ -2,10 +2,12 @@ import { isController } from '@k0sway/config';
 import { selectHosts, type Selection } from '../host/select.js';
 import { apiOf, type KubeApi, noApi } from '../kube/api.js';
 import type { ObservedHost } from '../observe/facts.js';
-import { observe, requireReachable } from '../observe/observe.js';
+import { requireReachable } from '../observe/observe.js';
+import { probeHosts } from '../observe/probe-hosts.js';
+import { speakerAmong } from '../observe/state.js';
 import type { Session } from '../session.js';
 
-/** One healthy controller, for an operation that needs no more. The others may be down. */
+/** One healthy controller, for an operation that needs no more. The others may be down, or slow. */
 export async function healthyController(
   session: Session,
   selection: Selection,
@@ -13,8 +15,10 @@ export async function healthyController(
   const controllers = selectHosts(session.cluster, selection).filter(
     ({ role, reset }) => isController(role) && !reset,
   );
-  const { hosts, unreachable } = await observe(session, controllers);
-  const healthy = hosts.find(({ facts }) => facts.apiReady);
+  const { probed, unreachable } = await probeHosts(session, controllers, {
+    sparing: { afterMs: 1000, spares: (_, answered) => speakerAmong(answered) !== undefined },
+  });
+  const healthy = speakerAmong(probed);
   // A host that answers as somebody else is never passed over.
   requireReachable(unreachable.filter(({ error }) => !healthy || error.code !== 'unreachable'));
   if (!healthy?.facts.caCertificate) throw noApi();

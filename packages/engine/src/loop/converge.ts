@@ -1,3 +1,4 @@
+import { isController } from '@k0sway/config';
 import { isK0swayError, K0swayError } from '@k0sway/secrets';
 import { rememberHosts } from '../declare/remembered.js';
 import { combine, isNotEmpty } from '../errors.js';
@@ -26,9 +27,10 @@ export async function converge(
 ): Promise<{ report: RunReport; last: Planned }> {
   const results: StepResult[] = [];
   const justStarted = new Set<string>();
-  const replan = (): Promise<Planned> =>
+  const replan = (last?: Planned): Promise<Planned> =>
     surveyAndPlan(session, {
       ...options,
+      lost: last?.observation.unreachable.filter(({ host }) => !isController(host.role)),
       justStarted,
       restoring: results.length === 0 ? options.restoring : undefined,
       rollClosed: results.some(({ step, status }) => step.action.kind === 'close-roll' && status === 'done'),
@@ -39,14 +41,15 @@ export async function converge(
   options.check?.(planned);
   if (options.savedPlan && options.savedPlan.fingerprint !== planned.plan.fingerprint) throw stalePlan();
   let agreed = await agree(session, planned, options);
-  if (await options.onAgreed?.()) planned = await replan();
+  if (await options.onAgreed?.()) planned = await replan(planned);
 
   let lock: ClusterLock | undefined;
   try {
     if (planned.plan.steps.length > 0) {
       lock = await ClusterLock.take(session, planned.observation.hosts, options.recoverFrom ? 1 : undefined);
       // Another run may have ended between our look and our lock, and a person may have taken long to answer.
-      if (options.confirm ?? !lock.followsDirectly(planned.observation.hosts)) planned = await replan();
+      if (options.confirm ?? !lock.followsDirectly(planned.observation.hosts))
+        planned = await replan(planned);
       options.check?.(planned);
       if (options.savedPlan && planned.plan.fingerprint !== agreed) throw stalePlan();
     }
@@ -64,7 +67,7 @@ export async function converge(
       for (const { step } of round)
         if (step.host && ['start', 'change'].includes(step.action.kind)) justStarted.add(step.host);
       if (isLastRound(round, options)) break;
-      planned = await replan();
+      planned = await replan(planned);
     }
   } catch (error) {
     throw withProgress(error, report());

@@ -4,8 +4,9 @@ import type { ClusterDifference } from '../compare/difference.js';
 import type { Declaration, Scope } from '../declare/declaration.js';
 import { declare } from '../declare/declare.js';
 import { selectHosts, type Selection } from '../host/select.js';
-import type { Observation } from '../observe/facts.js';
+import type { Observation, UnreachableHost } from '../observe/facts.js';
 import { observe, requireReachable } from '../observe/observe.js';
+import type { Sparing } from '../observe/probe-hosts.js';
 import type { PlanOptions as Rules } from '../plan/options.js';
 import { planCluster } from '../plan/plan.js';
 import type { Plan } from '../plan/step.js';
@@ -29,6 +30,8 @@ interface Outlook extends SurveyOptions {
   /** A recovery goes on without any host that does not answer. */
   recoverFrom?: string;
   details?: boolean;
+  /** Workers that this run has waited for in vain, and does not ask again. */
+  lost?: readonly UnreachableHost[];
   /** Nodes and members to remove that the file does not list. With these and no `hosts`, no host is selected. */
   strays?: readonly string[];
 }
@@ -49,6 +52,9 @@ export async function survey(session: Session, outlook: Outlook): Promise<Survey
 
   const observation = await observe(session, cluster.hosts, {
     details: outlook.details ?? outlook.recoverFrom !== undefined,
+    lost: outlook.lost,
+    // Only all hosts together show that a node is nobody's.
+    sparing: outlook.strays?.length ? undefined : unrelatedWorkers(selected),
   });
   const leaves = (host: Host): boolean => host.reset || (outlook.scope === 'remove' && selected.has(host));
   const dispensable = (host: Host, code: string): boolean => {
@@ -64,10 +70,17 @@ export async function survey(session: Session, outlook: Outlook): Promise<Survey
   return { observation, declaration, differences: compareCluster(declaration) };
 }
 
+/** Work on some workers does not wait long for the others. Work on a controller concerns them all. */
+function unrelatedWorkers(selected: ReadonlySet<Host>): Sparing | undefined {
+  if ([...selected].some(({ role }) => isController(role))) return undefined;
+  return { afterMs: 3000, spares: (host) => !isController(host.role) && !selected.has(host) };
+}
+
 /** The plan is redacted, since it is shown, stored and handed to extensions. */
 export async function surveyAndPlan(session: Session, planning: Planning): Promise<Planned> {
   const { redactor } = session;
-  const surveyed = await survey(session, { ...planning, inOrder: true });
+  // A backup has its charts installed, and k0s would uninstall one that was held back.
+  const surveyed = await survey(session, { ...planning, inOrder: !planning.restoring });
   const plan = planCluster(surveyed.declaration, surveyed.differences, planning);
   const redacted = (steps: Plan['steps']): Plan['steps'] =>
     steps.map((step) => ({ ...step, differences: redactor.value(step.differences) }));

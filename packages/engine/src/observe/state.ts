@@ -67,3 +67,9 @@ export function currentVersion({ process, binary, record }: HostFacts): string |
 export function placeOf({ machine, paths }: HostFacts, version: string | undefined): Place {
   return { version, arch: machine.arch, dataDir: paths.dataDir };
 }
+
+/** The first host whose API is ready. Members from before a recovery may have a quorum of their own, and do not count. */
+export function speakerAmong<T extends ObservedHost>(hosts: readonly T[]): T | undefined {
+  const newest = newestGeneration(hosts);
+  return hosts.find(({ facts }) => facts.apiReady && generationOf(facts) === newest);
+}
