@@ -7,6 +7,7 @@ import { stringify } from 'yaml';
 import { VERSIONS } from './environment.js';
 import type { Age, Json, Testbed } from './testbed.js';
 
+export const CHARTS = '/apis/helm.k0sproject.io/v1beta1/namespaces/kube-system/charts';
 export const CONFIG_MAPS = '/api/v1/namespaces/default/configmaps';
 
 export function configMap(name: string, data: Json = { colour: 'red' }, namespace = 'default') {

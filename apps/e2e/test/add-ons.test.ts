@@ -1,10 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { expect, it } from 'vitest';
 import { patiently, REAL } from '../support/environment.js';
-import { chart, chartRepository, CONFIG_MAPS, configMap, manifest } from '../support/fixtures.js';
+import { chart, chartRepository, CHARTS, CONFIG_MAPS, configMap, manifest } from '../support/fixtures.js';
 import { type Json, scenario, type Testbed } from '../support/testbed.js';
-
-const CHARTS = '/apis/helm.k0sproject.io/v1beta1/namespaces/kube-system/charts';
 
 async function releases(bed: Testbed) {
   return (await bed.ok('status')).releases.map(({ name }: Json) => name).sort();

@@ -15,6 +15,7 @@ export const PATHS = {
   pendingReleases: `/api/v1/secrets?labelSelector=${encodeURIComponent(
     'owner=helm,status in (pending-install,pending-upgrade,pending-rollback,uninstalling)',
   )}`,
+  leases: (namespace: string): string => `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases`,
   charts: '/apis/helm.k0sproject.io/v1beta1/namespaces/kube-system/charts',
   clusterConfig: '/apis/k0s.k0sproject.io/v1beta1/namespaces/kube-system/clusterconfigs/k0s',
   autopilotPlans: '/apis/autopilot.k0sproject.io/v1beta2/plans',

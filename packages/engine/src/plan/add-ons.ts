@@ -7,6 +7,7 @@ import { planStacks } from './stacks.js';
  * joined. Returns the steps.
  */
 export function planAddOns(draft: Draft, api: After, nodes: After): string[] {
+  if (draft.options.restoring) return deferUntilRestored(draft);
   const first = draft.steps.length;
   const charts = planCharts(draft, api, nodes);
   const stacks = planStacks(draft, api, charts);
@@ -26,4 +27,14 @@ export function planAddOns(draft: Draft, api: After, nodes: After): string[] {
     );
   }
   return draft.steps.slice(first).map(({ id }) => id);
+}
+
+/** What the backup holds can be compared with the file only once it runs. */
+function deferUntilRestored(draft: Draft): string[] {
+  const { charts = [], stacks = [], cluster, dynamic } = draft.declaration;
+  if (dynamic || charts.length + stacks.length + cluster.objects.length > 0) {
+    draft.continues = true;
+    draft.notices.push('Once the backup runs, its add-ons are brought to the file’s.');
+  }
+  return [];
 }

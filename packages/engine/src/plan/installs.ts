@@ -93,8 +93,11 @@ function planFounding(draft: Draft, founder: Target): string {
   if (restoring) draft.add(name, { kind: 'restore' }, 'Restore the backup');
   const title = restoring ? 'Start k0s from the backup' : 'Start k0s and found the cluster';
   const started = draft.add(name, { kind: 'start', mode: 'found' }, title);
+  const serving = restoring
+    ? draft.add(name, { kind: 'free-leases' }, 'Free the old leaders’ leases')
+    : started;
   draft.hook(founder, 'install', 'after');
-  return started;
+  return serving;
 }
 
 function planJoin(draft: Draft, target: Target, after: After): string {

@@ -49,6 +49,7 @@ export type Action =
   | { kind: 'place-files'; files: readonly string[] }
   | { kind: 'prepare' }
   | { kind: 'restore' }
+  | { kind: 'free-leases' }
   | { kind: 'start'; mode: 'found' | 'join' | 'resume' }
   | { kind: 'revoke-tokens' }
   | { kind: 'backup' }

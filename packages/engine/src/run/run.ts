@@ -8,7 +8,7 @@ import type { ClusterLock } from './lock.js';
 import { schedule, type StepResult } from './scheduler.js';
 import { followAutopilot, startAutopilot } from './steps/autopilot.js';
 import { awaitStack } from './steps/await-stack.js';
-import { keepBackup, restore } from './steps/backup.js';
+import { freeLeases, keepBackup, restore } from './steps/backup.js';
 import { awaitTransaction, change } from './steps/change.js';
 import { awaitCharts, removeChart, repairChart } from './steps/charts.js';
 import { drain, uncordon } from './steps/cordon.js';
@@ -46,6 +46,7 @@ const EXECUTORS: Executors = {
   'place-files': placeFiles,
   prepare,
   restore,
+  'free-leases': freeLeases,
   start,
   'revoke-tokens': (run) => run.tokens.revoke(run.declaration.live?.leftoverTokens ?? []),
   backup: keepBackup,

@@ -1,5 +1,7 @@
 import { k0sConfigText } from '@k0sway/config';
 import { DAY_MS } from '../../host/shell.js';
+import type { KubeObject } from '../../kube/objects.js';
+import { PATHS } from '../../kube/paths.js';
 import { openArchive, withConfig } from '../archive.js';
 import { installVariables, type Run, type StepOf } from '../context.js';
 
@@ -20,4 +22,21 @@ export async function restore(run: Run, { host }: StepOf<'restore'>): Promise<vo
   if (!restoreFrom) return;
   const stdin = withConfig(await openArchive(restoreFrom), k0sConfigText(target.config ?? {}));
   await run.shell(target).run('restore', installVariables(target), { stdin, timeoutMs: DAY_MS });
+}
+
+/**
+ * The backup's leaders are gone, but a successor would wait out their leases: a minute for k0s's add-ons, and 15
+ * seconds for the approval of a worker. No other controller has joined yet, so no two can come to lead.
+ */
+export async function freeLeases({ api }: Run): Promise<void> {
+  const ofK0s = PATHS.leases('kube-node-lease');
+  const leases = await api.get<{ items: (KubeObject & { spec?: { holderIdentity?: string } })[] }>(ofK0s);
+  // A node's own lease bears its name twice.
+  const stale = (leases?.items ?? [])
+    .filter(({ metadata: { name }, spec }) => name.startsWith('k0s-') && spec?.holderIdentity !== name)
+    .map(({ metadata }) => `${ofK0s}/${metadata.name}`);
+  const ofKubernetes = ['kube-controller-manager', 'kube-scheduler'].map(
+    (name) => `${PATHS.leases('kube-system')}/${name}`,
+  );
+  await Promise.all([...stale, ...ofKubernetes].map((path) => api.delete(path)));
 }
