@@ -6,8 +6,8 @@ import { isSecretField, scrub } from '../host/scrub.js';
 import { apiOf, noApi } from '../kube/api.js';
 import type { KubeObject } from '../kube/objects.js';
 import { PATHS } from '../kube/paths.js';
-import { historyIn } from '../loop/history.js';
-import type { HostFacts, Observation } from '../observe/facts.js';
+import { type History, historyIn } from '../loop/history.js';
+import type { HostFacts, Observation, ObservedHost } from '../observe/facts.js';
 import type { Session } from '../session.js';
 import { readLog } from './log.js';
 import { statusFrom } from './status.js';
@@ -32,26 +32,37 @@ export function evidenceFrom(
     return json(answer?.items.map(pick) ?? []);
   };
   const differences = async (): Promise<string> => {
-    const outlook = { scope: 'all', selected: new Set(selected), inOrder: false } as const;
+    const outlook = { scope: 'all', selected: chosen, inOrder: false } as const;
     const found = compareCluster(await declare(session, observation, outlook));
     return json(found.map(({ host, subject, item, key, moved }) => ({ host, subject, item, key, moved })));
   };
+  const chosen = new Set(selected);
+  const reached = observation.hosts.filter(({ host }) => chosen.has(host));
+  const history = (): Promise<History> =>
+    historyIn(
+      session,
+      reached.map(({ host }) => host),
+    );
   return [
     ['status.json', async () => json(await statusFrom(session, observation, selected))],
     ['differences.json', differences],
-    ['history.json', async () => json((await historyIn(session, reached(observation, selected))).entries)],
+    ['history.json', async () => json((await history()).entries)],
     ['cluster/nodes.json', () => list(PATHS.nodes, nodeSummary)],
     ['cluster/pods.json', () => list('/api/v1/pods', podSummary)],
     ['cluster/events.json', () => list('/api/v1/events', eventSummary)],
-    ...selected.flatMap((host) => hostPieces(session, observation, host, lines)),
+    ...reached.flatMap((observed) => hostPieces(session, observed, lines)),
+    ...observation.unreachable
+      .filter(({ host }) => chosen.has(host))
+      .map(({ host, error }): Piece => [folderOf(host), () => Promise.reject(error)]),
   ];
 }
 
-function hostPieces(session: Session, observation: Observation, host: Host, lines: number): Piece[] {
-  const folder = `hosts/${encodeURIComponent(host.name).replace(/^\./, '%2E')}`;
-  const facts = observation.hosts.find((observed) => observed.host === host)?.facts;
-  const failure = observation.unreachable.find((unreachable) => unreachable.host === host)?.error;
-  if (!facts) return [[folder, () => Promise.reject(failure ?? new Error('It was not observed.'))]];
+function folderOf({ name }: Host): string {
+  return `hosts/${encodeURIComponent(name).replace(/^\./, '%2E')}`;
+}
+
+function hostPieces(session: Session, { host, facts }: ObservedHost, lines: number): Piece[] {
+  const folder = folderOf(host);
   const { config } = facts;
   const pieces: Piece[] = [
     [`${folder}/facts.json`, () => shareableJson(factsSummary(facts), session.redactor)],
@@ -59,10 +70,6 @@ function hostPieces(session: Session, observation: Observation, host: Host, line
   ];
   if (config) pieces.push([`${folder}/k0s.yaml`, () => shareableYaml(config, session.redactor)]);
   return pieces;
-}
-
-function reached({ hosts }: Observation, selected: readonly Host[]): Host[] {
-  return hosts.map(({ host }) => host).filter((host) => selected.includes(host));
 }
 
 /** `Sensitive` values, such as k0s's own secret fields, hide themselves. */
