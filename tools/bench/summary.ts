@@ -39,7 +39,7 @@ function summaryOf(samples?: readonly Sample[]): Summary | undefined {
   return { median, least: Math.min(...times), most: Math.max(...times), count: samples.length };
 }
 
-function medianOf(values: readonly number[]): number {
+export function medianOf(values: readonly number[]): number {
   const middle = (values.length - 1) / 2;
   const sorted = values.toSorted((a, b) => a - b);
   return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;

@@ -20,6 +20,8 @@ export interface Layout {
   init?: Init;
   packages?: string[];
   latencyMs?: number;
+  /** In place of the k0s that the tests were given. */
+  k0s?: string;
 }
 
 /** Container hosts, a cluster file for them, and the CLI with a home of its own. */

@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { defineCluster, loadCluster, renderCluster } from '@k0sway/config';
-import { clusterDocument } from '../scale/document.js';
+import { clusterJsonSchema, defineCluster, loadCluster, renderCluster, starterFile } from '@k0sway/config';
+import { addressOf, clusterDocument } from '../scale/document.js';
 import type { Case, Scratch } from './case.js';
 import {
   environmentDocument,
   hostsDocument,
   MIB,
   stackDocument,
+  times,
   writeCluster,
   writeVaultCluster,
 } from './inputs.js';
@@ -34,6 +35,12 @@ async function pinnedFileDocument(hostCount: number, scratch: Scratch): Promise<
 }
 
 export const CONFIG: Case[] = [
+  {
+    work: '`starterFile`',
+    input: [100, 'hosts'],
+    prepare: async (count) => () => starterFile({ addresses: times(count, addressOf) }),
+  },
+  { work: '`clusterJsonSchema`', prepare: async () => clusterJsonSchema },
   loading([100, 'hosts'], hostsDocument),
   loading([10, 'hosts that share a pinned file'], pinnedFileDocument),
   loading([100, 'stack files'], stackDocument),

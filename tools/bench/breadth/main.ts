@@ -2,16 +2,19 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { rounded } from '../summary.js';
+import { GROWTH, milliseconds, printRow } from '../growth.js';
+import { medianOf, rounded } from '../summary.js';
+import { BOOTSTRAP } from './bootstrap.js';
 import { type Case, Scratch } from './case.js';
 import { COMMANDS } from './commands.js';
 import { CONFIG } from './config.js';
+import { IONOS } from './ionos.js';
+import { PLUGINS } from './plugins.js';
 import { SECRETS } from './secrets.js';
 import { SSH } from './ssh.js';
 import { VIEWS } from './views.js';
 
 const RUNS = 3;
-const GROWTH = 10;
 
 /** The median in milliseconds, after one run that warms caches and the compiler. */
 async function time({ prepare }: Case, size: number): Promise<number> {
@@ -20,12 +23,8 @@ async function time({ prepare }: Case, size: number): Promise<number> {
     const work = await prepare(size, scratch);
     await work();
     const samples: number[] = [];
-    while (samples.length < RUNS) {
-      const startedAt = performance.now();
-      await work();
-      samples.push(performance.now() - startedAt);
-    }
-    return samples.sort((a, b) => a - b)[Math.floor(RUNS / 2)] ?? NaN;
+    while (samples.length < RUNS) samples.push(await milliseconds(work));
+    return medianOf(samples);
   } finally {
     for (const server of scratch.servers) server.close();
     await rm(scratch.dir, { recursive: true });
@@ -40,13 +39,18 @@ async function cellsOf(one: Case): Promise<string[]> {
   return [one.work, input, `${rounded(small)} ms`, `${rounded(large)} ms`, `${rounded(large / small, 2)}x`];
 }
 
-function printRow(cells: readonly string[]): void {
-  console.log(`| ${cells.join(' | ')} |`);
-}
-
 const [wanted = ''] = process.argv.slice(2);
 printRow(['Work', 'Small input', 'Small', 'Ten times larger', 'Ratio']);
 printRow(['---', '---', '--:', '--:', '--:']);
-for (const one of [...COMMANDS, ...CONFIG, ...SECRETS, ...VIEWS, ...SSH]) {
+for (const one of [
+  ...COMMANDS,
+  ...PLUGINS,
+  ...BOOTSTRAP,
+  ...IONOS,
+  ...CONFIG,
+  ...SECRETS,
+  ...VIEWS,
+  ...SSH,
+]) {
   if (one.work.includes(wanted)) printRow(await cellsOf(one));
 }

@@ -1,10 +1,22 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { decryptStream, encryptStream, ownRecipient, REDACTED, Redactor } from '@k0sway/secrets';
-import type { Case } from './case.js';
-import { discard, MIB, secretText, times } from './inputs.js';
+import {
+  decryptStream,
+  encryptStream,
+  openVault,
+  ownRecipient,
+  REDACTED,
+  Redactor,
+  rekeyVault,
+  Sensitive,
+  type VaultSettings,
+} from '@k0sway/secrets';
+import type { Case, Scratch } from './case.js';
+import { discard, MIB, secretText, times, writeVaultCluster } from './inputs.js';
 
 const CHUNK_BYTES = 64 * 1024;
 
@@ -31,7 +43,25 @@ function redactingText(secretCount: number, mebibytes: number): () => void {
   return () => assert.ok(redactor.text(log).includes(REDACTED));
 }
 
+function onVault(work: string, use: (settings: VaultSettings, scratch: Scratch) => Promise<unknown>): Case {
+  return {
+    work,
+    input: [100, 'secrets'],
+    async prepare(count, scratch) {
+      await writeVaultCluster(count, scratch);
+      return () => use({ type: 'age', path: join(scratch.dir, 'k0sway.vault.age'), recipients: [] }, scratch);
+    },
+  };
+}
+
 export const SECRETS: Case[] = [
+  onVault('`Vault.get`', async (settings, scratch) =>
+    assert.ok(await openVault(settings, scratch).get('key-1')),
+  ),
+  onVault('`Vault.set`', (settings, scratch) =>
+    openVault(settings, scratch).set('key', new Sensitive(randomUUID())),
+  ),
+  onVault('`rekeyVault`', rekeyVault),
   { work: '`Redactor.add`', input: [200, 'secrets'], prepare: async (count) => () => hiding(count) },
   {
     work: '`Redactor.text`, 1 MiB',

@@ -25,7 +25,7 @@ export async function serveFile(content: Buffer, scratch: Scratch): Promise<stri
 /** The IONOS API of that package's tests, which the scratch's environment then points at. */
 export async function serveCloud(poolCount: number, scratch: Scratch): Promise<void> {
   const cloud = new Cloud();
-  cloud.script.PUT = ['ACTIVE'];
+  Object.assign(cloud.script, { POST: ['ACTIVE'], PUT: ['ACTIVE'] });
   for (let index = 0; index < poolCount; index++) cloud.add({ name: `pool-${index}` });
   const pem = execFileSync('openssl', SELF_SIGN.split(' '), { encoding: 'utf8', stdio: 'pipe' });
   const server = createTlsServer(

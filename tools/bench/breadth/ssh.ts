@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { createHmac } from 'node:crypto';
+import { createConnector } from '@k0sway/transport';
 import { SshConfig } from '../../../packages/transport/src/ssh/config.js';
 import { KnownHostsFile } from '../../../packages/transport/src/ssh/known-hosts.js';
 import { Settings } from '../../../packages/transport/src/ssh/settings.js';
 import { addressOf } from '../scale/document.js';
 import type { Case } from './case.js';
-import { secretText, times } from './inputs.js';
+import { discard, MIB, secretText, times } from './inputs.js';
 
 /** As OpenSSH writes a name under HashKnownHosts: each with a salt of its own. */
 function hashed(name: string): string {
@@ -13,7 +14,7 @@ function hashed(name: string): string {
   return `|1|${salt.toString('base64')}|${createHmac('sha1', salt).update(name).digest('base64')}`;
 }
 
-/** Every host of the file is looked up, as in one run. */
+/** Every host of the file is looked up, as its login would. */
 function knownHosts(work: string, size: number, written: (name: string) => string): Case {
   return {
     work,
@@ -24,15 +25,31 @@ function knownHosts(work: string, size: number, written: (name: string) => strin
       const path = await scratch.write('known_hosts', lines.join(''));
       return () => {
         const file = new KnownHostsFile(path);
-        for (const name of names) assert.equal(file.keys(name).length, 1);
+        for (const [index, name] of names.entries()) {
+          file.keys(name, '@cert-authority');
+          file.keysAtAGlance(name);
+          file.keys(name, '@revoked');
+          assert.ok(file.vouchesFor(name, secretText(index)));
+        }
       };
     },
   };
 }
 
 export const SSH: Case[] = [
+  {
+    work: '`Transport.run`, local, through `cat`',
+    input: [10, 'MiB'],
+    async prepare(mebibytes, scratch) {
+      const connector = createConnector(scratch);
+      scratch.servers.push(connector);
+      const [transport, stdin] = [connector.open({ type: 'local' }), Buffer.alloc(mebibytes * MIB)];
+      const command = { script: 'cat', privileged: false, timeoutMs: 60_000, stdin };
+      return async () => assert.equal((await transport.run({ ...command, stdout: discard() })).exitCode, 0);
+    },
+  },
   knownHosts('known_hosts lookups', 100, (name) => name),
-  knownHosts('known_hosts lookups, hashed by OpenSSH', 50, hashed),
+  knownHosts('known_hosts lookups, hashed by OpenSSH', 500, hashed),
   {
     work: 'ssh_config lookups',
     input: [100, 'hosts'],

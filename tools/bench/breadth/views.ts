@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { compare, snapshot } from '@k0sway/drift';
 import { apply, drift, plan, status } from '@k0sway/engine';
-import { type Block, driftView, Output, planView, statusView } from '@k0sway/plugin-kit';
+import { type Block, driftView, Output, planMarkdown, planView, statusView } from '@k0sway/plugin-kit';
 import { Trial } from '../scale/trial.js';
 import type { Case } from './case.js';
 import { discard, secretText, times } from './inputs.js';
@@ -47,6 +47,11 @@ export const VIEWS: Case[] = [
     },
   },
   view('planView', async (trial) => trial.run(plan, await trial.cluster()), planView),
+  view(
+    'planMarkdown',
+    async (trial) => trial.run(plan, await trial.cluster()),
+    (found) => [planMarkdown(found, String)],
+  ),
   view('statusView', statusOfInstalled, statusView),
   view('driftView', driftOfEveryWorker, driftView),
 ];

@@ -24,6 +24,15 @@ async function withoutChange(trial: Trial, cluster: Cluster): Promise<void> {
   assert.ok((await trial.measure('drift', engine.drift, cluster)).inSync);
   assert.ok((await trial.measure('wait', engine.wait, cluster)).ready);
   assert.ok((await trial.measure('history', engine.history, cluster)).entries.length >= trial.size);
+  assert.ok((await trial.measure('plan a reset', engine.planReset, cluster)).steps.length >= trial.size);
+  assert.ok((await trial.measure('render', engine.render, cluster)).configs.length > 0);
+  const out = join(trial.directory, 'support.tar.gz');
+  const bundle = await trial.measure(
+    'support bundle',
+    (_, options) => engine.supportBundle(cluster, { ...options, out }),
+    cluster,
+  );
+  assert.ok(bundle.files.length > 2 * trial.size);
   assert.match((await trial.measure('kubeconfig', engine.fetchKubeconfig, cluster)).server, /:6443$/);
 }
 
