@@ -17,6 +17,13 @@ scenario(
       bed.spec.k0s.mirror = await bed.sandbox.serve(await releaseFolder(bed, 'new'));
       bed.spec.hosts.forEach((host: Json) => delete host.k0sBinaryPath);
 
+      const refused = await bed.withEdit(
+        (spec) => (spec.k0s.sha256 = '0'.repeat(64)),
+        () => bed.run('upgrade', '--strategy', 'autopilot'),
+      );
+      expect(refused.error.code).toBe('digest-mismatch');
+      expect(await bed.get('/apis/autopilot.k0sproject.io/v1beta2/plans/autopilot')).toBeUndefined();
+
       const { notices } = await bed.ok('upgrade', '--strategy', 'autopilot', '--detach');
       const plan = await bed.get('/apis/autopilot.k0sproject.io/v1beta2/plans/autopilot');
       const { steps } = await bed.ok('upgrade', '--strategy', 'autopilot');
@@ -29,6 +36,7 @@ scenario(
         'worker-1/record',
       ]);
       expect(Object.values(await bed.runningVersions())).toEqual([VERSIONS.new, VERSIONS.new]);
+      expect(await bed.sh('controller-1', 'ls -A /usr/local/bin')).toBe('k0s');
       await bed.ok('drift');
     });
   },

@@ -2,9 +2,12 @@ import { isController } from '@k0sway/config';
 import type { Declaration, Target } from '../declare/declaration.js';
 import { changesVersion, servingControllers } from '../declare/roster.js';
 import { refuse } from '../errors.js';
+import { groupBy } from '../group-by.js';
 import { planBackup } from './backup.js';
+import { controllerGuards } from './controllers.js';
 import type { After, Draft } from './draft.js';
-import { type HostProblems, onHost } from './problems/on-host.js';
+import { autopilotProblems } from './problems/autopilot.js';
+import { onHost } from './problems/on-host.js';
 import { requireQuorum } from './quorum.js';
 import { planStaging } from './staging.js';
 import type { Action } from './step.js';
@@ -21,18 +24,12 @@ export function outOfDate({ targets }: Declaration): Target[] {
   return targets.filter((target) => target.intent === 'keep' && changesVersion(target));
 }
 
-/** The URL from which Autopilot can fetch the host's binary. It sends no credentials. */
-export function publicUrl({ binary: { artifact } }: Target): string | undefined {
-  const origin = artifact?.origin;
-  return origin && 'url' in origin && !origin.token && !new URL(origin.url).username ? origin.url : undefined;
-}
-
 /** Hands the rollout to k0s, after the checks of any upgrade. */
 export function planAutopilot(draft: Draft): void {
   const { declaration } = draft;
   const targets = outOfDate(declaration);
   const controllers = targets.filter(({ host }) => isController(host.role));
-  refuse(targets.flatMap((target) => onHost(target, autopilotProblems(target))));
+  refuse(targets.flatMap((target) => onHost(target, autopilotProblems(draft, target))));
   if (controllers.length > 0) {
     const healthy = servingControllers(declaration).filter(({ facts }) => facts.apiReady);
     requireQuorum(declaration.live?.members?.length ?? 0, healthy.length);
@@ -40,9 +37,11 @@ export function planAutopilot(draft: Draft): void {
 
   const action: Action = { kind: 'start-autopilot', workersAtOnce: narrowestWindow(draft, targets) };
   const bundles = targets.map((target) => planStaging(draft, target));
+  const trials = planTrials(draft, [...controllers, ...targets]);
   const backup = controllers.some(changesMinor) ? planBackup(draft) : undefined;
   const started = draft.add(undefined, action, `Hand the upgrade of ${targets.length} hosts to Autopilot`, {
-    after: [...bundles, backup],
+    after: [...bundles, ...trials, backup],
+    guards: controllers.length > 0 ? controllerGuards(declaration) : undefined,
     harm: 'drain',
     differences: targets.flatMap(({ host }) => draft.differencesOf(host.name, 'version', 'binary')),
   });
@@ -63,14 +62,13 @@ function planFollowing(draft: Draft, after: After): void {
   draft.add(undefined, { kind: 'follow-autopilot' }, 'Follow Autopilot to its end', { after });
 }
 
-function* autopilotProblems(target: Target): HostProblems {
-  if (target.facts.process && publicUrl(target)) return;
-  const cause = target.facts.process ? 'gets k0s by other means than a public URL' : 'is not running';
-  yield {
-    code: 'not-for-autopilot',
-    message: `${cause}, so Autopilot cannot upgrade it.`,
-    cure: 'Start it and give it a download, or use the default strategy.',
-  };
+/** Nothing can be rolled back later, so one host tries each binary first: its URL, its digest and k0s.yaml. */
+function planTrials(draft: Draft, controllersFirst: readonly Target[]): string[] {
+  return [...groupBy(controllersFirst, ({ binary }) => binary.sha256).values()].flatMap(([first]) =>
+    first
+      ? draft.add(first.host.name, { kind: 'try-binary' }, `Try k0s ${first.binary.version}, and discard it`)
+      : [],
+  );
 }
 
 /** Autopilot has one window for all workers. */

@@ -2,19 +2,31 @@ import { type Cluster, type Host, isWindowOpen } from '@k0sway/config';
 import type { Step } from './step.js';
 
 /** These serve only the steps that follow them. */
-const PREPARATORY: readonly Step['action']['kind'][] = ['checkpoint', 'stage', 'backup', 'check-ports'];
+const PREPARATORY: readonly Step['action']['kind'][] = [
+  'checkpoint',
+  'stage',
+  'try-binary',
+  'backup',
+  'check-ports',
+];
 
 /** Whether the step would disturb a host outside its maintenance window. */
 export function mustWait(
   { pools, options }: Cluster,
-  host: Host | undefined,
-  { harm }: Step,
+  hostNamed: (name: string) => Host | undefined,
+  step: Step,
   now: Date,
 ): boolean {
-  // Of the steps on the cluster as a whole, only Autopilot's drains.
-  const disturbs = host ? harm !== 'none' : harm === 'drain';
-  const window = pools[host?.pool ?? '']?.maintenanceWindow ?? options.maintenanceWindow;
-  return disturbs && window !== undefined && !isWindowOpen(window, now);
+  return disturbedBy(step).some((name) => {
+    const window = pools[hostNamed(name)?.pool ?? '']?.maintenanceWindow ?? options.maintenanceWindow;
+    return window !== undefined && !isWindowOpen(window, now);
+  });
+}
+
+/** Of the steps on the cluster as a whole, only Autopilot's drains, and its differences name the hosts. */
+function disturbedBy({ host, harm, differences }: Step): string[] {
+  if (host) return harm === 'none' ? [] : [host];
+  return harm === 'drain' ? differences.map((difference) => difference.host ?? '') : [];
 }
 
 /** Sets aside the disruptive steps of hosts outside their window, all that wait for them, and all that only serve them. */
@@ -27,7 +39,7 @@ export function deferOutsideWindows(
   const deferred = new Set<string>();
   for (const step of steps) {
     const blocked = !step.always && step.after.some((id) => deferred.has(id));
-    if (blocked || mustWait(cluster, hosts.get(step.host ?? ''), step, now)) deferred.add(step.id);
+    if (blocked || mustWait(cluster, (name) => hosts.get(name), step, now)) deferred.add(step.id);
   }
   if (deferred.size > 0) {
     deferWholeHosts(steps, deferred);

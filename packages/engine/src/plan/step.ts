@@ -46,6 +46,7 @@ export type Action =
   | { kind: 'check-ports'; hosts: readonly string[] }
   | { kind: 'hook'; action: 'install' | 'upgrade' | 'reset'; moment: 'before' | 'after' }
   | { kind: 'stage'; binary: boolean; files: readonly string[] }
+  | { kind: 'try-binary' }
   | { kind: 'place-files'; files: readonly string[] }
   | { kind: 'prepare' }
   | { kind: 'restore' }

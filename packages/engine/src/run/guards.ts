@@ -47,6 +47,7 @@ async function quorumObstacle(run: Run, { action, host }: Step): Promise<string 
     if (action.kind === 'leave-etcd') return healthy.length > 0 && mayLeave(size, others);
     // The newcomer counts towards the quorum before it has started.
     if (action.kind === 'start') return others > 0 && (!members || mayStop(size + 1, others));
+    if (action.kind === 'start-autopilot') return others > 0 && (!members || mayStop(size, others - 1));
     if (others === healthy.length) return others > 0 || size === 1;
     return members ? mayStop(size, others) : others > 0 || size === 1;
   };

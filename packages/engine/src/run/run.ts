@@ -1,3 +1,4 @@
+import type { Host } from '@k0sway/config';
 import { isK0swayError, K0swayError } from '@k0sway/secrets';
 import { asError, refuse } from '../errors.js';
 import { mustWait } from '../plan/deferral.js';
@@ -22,7 +23,7 @@ import { recover, setAside } from './steps/recover.js';
 import { deleteNode, leaveEtcd, reset } from './steps/remove.js';
 import { closeRoll, roll } from './steps/roll.js';
 import { applyObjects, forgetStack, releaseStack, writeStack } from './steps/stacks.js';
-import { placeFiles, stage } from './steps/stage.js';
+import { placeFiles, stage, tryBinary } from './steps/stage.js';
 import { start } from './steps/start.js';
 
 type Executors = { [Kind in Action['kind']]: (run: Run, step: StepOf<Kind>) => Promise<unknown> };
@@ -43,6 +44,7 @@ const EXECUTORS: Executors = {
   'check-ports': checkPorts,
   hook: (run, { host, action }) => runHooks(run.session, run.target(host).host, action.action, action.moment),
   stage,
+  'try-binary': tryBinary,
   'place-files': placeFiles,
   prepare,
   restore,
@@ -74,10 +76,11 @@ async function checkPorts(run: Run, { action }: StepOf<'check-ports'>): Promise<
 }
 
 export async function runPlan(run: Run, plan: Plan, lock: ClusterLock): Promise<StepResult[]> {
+  const { cluster } = run.session;
+  const hostNamed = (name: string): Host => run.target(name).host;
   const execute = async (step: Step): Promise<'done' | 'skipped'> => {
     // A window can close while a rollout is under way.
-    const host = step.host === undefined ? undefined : run.target(step.host).host;
-    if (!run.inputs.ignoreWindow && mustWait(run.session.cluster, host, step, new Date())) return 'skipped';
+    if (!run.inputs.ignoreWindow && mustWait(cluster, hostNamed, step, new Date())) return 'skipped';
     try {
       if (!step.always) await lock.confirm();
       await passGuards(run, step);

@@ -4,7 +4,8 @@ import type { Target } from '../../declare/declaration.js';
 import type { AutopilotPlan } from '../../kube/objects.js';
 import { PATHS } from '../../kube/paths.js';
 import { recordText } from '../../observe/record.js';
-import { isUnderWay, outOfDate, publicUrl } from '../../plan/autopilot.js';
+import { isUnderWay, outOfDate } from '../../plan/autopilot.js';
+import { publicUrl } from '../../plan/problems/autopilot.js';
 import { installVariables, type Run, type StepOf } from '../context.js';
 import { pollUntilClear } from '../poll.js';
 

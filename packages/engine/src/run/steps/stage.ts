@@ -24,6 +24,15 @@ export async function stage(run: Run, { host, action }: StepOf<'stage'>): Promis
   await vet(run, target, binary && stagedPathOf(target, binary));
 }
 
+export async function tryBinary(run: Run, { host }: StepOf<'try-binary'>): Promise<void> {
+  const target = run.target(host);
+  const binary = binaryFile(target);
+  if (!binary) return;
+  const staged = stagedPathOf(target, binary);
+  await deliver(run, target, binary, false);
+  await vet(run, target, staged).finally(() => run.shell(target).run('discard', { STAGED: staged }));
+}
+
 /** Has the binary that is about to run say its version, and judge its configuration. */
 async function vet(run: Run, target: Target, staged: string | undefined): Promise<void> {
   const { host, install, config, binary } = target;
