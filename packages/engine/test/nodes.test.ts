@@ -34,6 +34,17 @@ test.each([
 });
 
 test.each([
+  [undefined, 'no-subnet'],
+  ['10.244.0.0/24', '10.244.1.0/24'],
+])('beside a dead host whose stated pod subnet is %s, a new host gets %s', async (subnet, expected) => {
+  const node = (simpleCni = {}) => ({ node: { simpleCni: { plugins: false, ...simpleCni } } });
+  const world = await World.running({ hosts: { c1: {}, w1: node(subnet && { subnet }) } });
+  world.edit({ hosts: { w2: node() } }).dead.add('w1');
+  const given = world.target('w2').then(({ podSubnet }) => podSubnet);
+  expect(await given.catch(({ code }) => code)).toBe(expected);
+});
+
+test.each([
   ['an upgrade', {}, 'change'],
   ['a removal', { reset: true }, 'reset'],
 ] as const)('%s reads each node no more often in a larger cluster', async (_, edit, kind) => {

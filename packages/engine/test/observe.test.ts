@@ -2,8 +2,7 @@ import { expect, it, vi } from 'vitest';
 import type { HostFacts } from '../src/observe/facts.js';
 import { observe } from '../src/observe/observe.js';
 import { probe } from '../src/observe/probe.js';
-import type { Session } from '../src/session.js';
-import { clusterOf, hosts, World } from './world.js';
+import { hosts, World } from './world.js';
 
 vi.mock('../src/observe/probe.js');
 
@@ -21,10 +20,7 @@ it.each([
     return { host, facts, live: world.live };
   });
 
-  const observation = await observe({
-    cluster: await clusterOf(world.file),
-    signal: new AbortController().signal,
-  } as Session);
+  const observation = await observe(await world.session());
 
   expect(observation.hosts[0]!.facts.apiReady).toBe(again);
   expect(looks).toHaveLength(1 + count + Number(again));

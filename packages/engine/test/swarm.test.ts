@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import type { Target } from '../src/declare/declaration.js';
@@ -14,6 +15,7 @@ interface Network {
   uplink?: number;
   /** Each of these is a list of hosts. */
   slow?: number[];
+  hangsAtTheEnd?: number[];
   broken?: number[];
   cannotListen?: number[];
   cutOff?: number[];
@@ -55,6 +57,7 @@ async function spread({ hosts = everyHost.length, uplink = 12, ...faults }: Netw
           } finally {
             sharing -= share;
           }
+          if (has('hangsAtTheEnd', index)) await once(signal, 'abort').then(() => signal.throwIfAborted());
           direct.push(index);
           holders.add(index);
         },
@@ -91,8 +94,8 @@ test('another takes over when the first host fails', async () => {
   expect(await spread({ broken: [0] })).toMatchObject({ direct: [1], holders: 19 });
 });
 
-test('a slow first host gives way, and gets it from a peer', async () => {
-  expect(await spread({ slow: [0] })).toMatchObject({ direct: [1], holders: 20 });
+test.each(['slow', 'hangsAtTheEnd'])('a first host gives way, and gets it from a peer: %s', async (fault) => {
+  expect(await spread({ [fault]: [0] })).toMatchObject({ direct: [1], holders: 20 });
 });
 
 test.each([2, 0.5, 0.1])('a thin uplink of %f MB/s still carries it about once', async (uplink) => {

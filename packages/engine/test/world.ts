@@ -115,15 +115,19 @@ export class World {
     return this;
   }
 
-  async declare({ scope = 'all', hosts: named, now }: Asking = {}) {
-    const cluster = await clusterOf(this.file);
-    const session = {
-      cluster,
+  async session() {
+    return {
+      cluster: await clusterOf(this.file),
       signal: new AbortController().signal,
       redactor: new Redactor(),
       store: { read: () => Promise.resolve(undefined) },
       cache: { text: checksums, holds: () => false },
     } as unknown as Session;
+  }
+
+  async declare({ scope = 'all', hosts: named, now }: Asking = {}) {
+    const session = await this.session();
+    const { cluster } = session;
     const keys = Object.keys(this.file.hosts);
     const all = cluster.hosts.map((host, index) => ({ host, facts: this.factsOf(keys[index]!) }));
     const answering = all.filter(({ host }) => !this.dead.has(host.name));

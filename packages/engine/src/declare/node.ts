@@ -18,8 +18,8 @@ interface NodeSetting {
 
 /** Adds what each host's `node` block and the backup schedule call for. */
 export function withNodePreparation(targets: readonly Target[], setting: NodeSetting): Target[] {
-  const { config, remembered } = setting;
-  const subnets = podSubnets(targets, remembered, config);
+  const { config } = setting;
+  const subnets = podSubnets(targets, setting);
   const followed = targets.find(({ host }) => isController(host.role) && !host.reset);
   return targets.map((target) => {
     if (!target.aspects.has('files')) return target;

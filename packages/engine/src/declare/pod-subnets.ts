@@ -1,4 +1,4 @@
-import type { Host, ValueMap } from '@k0sway/config';
+import type { Cluster, Host, ValueMap } from '@k0sway/config';
 import { refusal } from '../errors.js';
 import type { ObservedHost } from '../observe/facts.js';
 import { podRange } from './k0s-config.js';
@@ -13,12 +13,21 @@ interface Blocks {
 /** A /24 of the pod range for each host with the simple CNI. A host keeps the one that its record names. */
 export function podSubnets(
   hosts: readonly ObservedHost[],
-  remembered: readonly StoredHost[],
-  config: ValueMap | undefined,
+  { cluster, remembered, config }: { cluster: Cluster; remembered: readonly StoredHost[]; config?: ValueMap },
 ): Map<Host, string> {
   const seen = new Set(hosts.map(({ host }) => host.name));
-  const absent = remembered.filter(({ name }) => !seen.has(name));
-  const held = [...hosts.map(heldSubnet), ...absent.map(({ podSubnet }) => podSubnet)];
+  const absent = new Map(
+    remembered.flatMap(({ name, podSubnet }) => (seen.has(name) ? [] : [[name, podSubnet]])),
+  );
+  const silent = cluster.hosts.filter(({ name, node }) => node?.simpleCni && !seen.has(name));
+  const unknown = silent.find(
+    ({ name, node, reset }) => !reset && !node?.simpleCni?.subnet && !absent.get(name),
+  );
+  const held = [
+    ...hosts.map(heldSubnet),
+    ...absent.values(),
+    ...silent.map(({ node }) => node?.simpleCni?.subnet),
+  ];
   const range = podRange(config);
   const free = freeSubnets(
     range,
@@ -29,10 +38,12 @@ export function podSubnets(
   for (const observed of hosts) {
     const { host } = observed;
     if (!host.node?.simpleCni || host.reset) continue;
-    const subnet = heldSubnet(observed) ?? free.next().value;
+    const subnet = heldSubnet(observed) ?? (unknown ? undefined : free.next().value);
     if (!subnet) {
-      const cure = 'State its node.simpleCni.subnet.';
-      throw refusal('no-subnet', `${range} has no IPv4 /24 left for it.`, cure, host.name);
+      const cause = unknown
+        ? `no pod subnet can be chosen while that of ${unknown.name}, which does not answer, is unknown.`
+        : `${range} has no IPv4 /24 left for it.`;
+      throw refusal('no-subnet', cause, 'State its node.simpleCni.subnet.', host.name);
     }
     subnets.set(host, subnet);
   }

@@ -75,15 +75,16 @@ export async function deliver(run: Run, target: Target, file: WantedFile, place:
     direct: (signal, onSent) =>
       run.uploads(resuming, () => upload(AbortSignal.any([run.signal, signal]), onSent)),
     fromPeer: async ({ address, port }) => {
-      const passed = (await receive({ SOURCE: 'peer', PEER: address, PEER_PORT: port })).exitCode === 0;
+      const { exitCode } = await resuming(() => receive({ SOURCE: 'peer', PEER: address, PEER_PORT: port }));
+      const passed = exitCode === 0;
       if (passed) report(size, size);
       return passed;
     },
   });
 }
 
-function resuming(upload: () => Promise<void>): Promise<void> {
-  return pRetry(upload, {
+function resuming<T>(transfer: () => Promise<T>): Promise<T> {
+  return pRetry(transfer, {
     retries: 3,
     minTimeout: 200,
     shouldRetry: ({ error }) => isK0swayError(error) && error.code === 'connection-lost',

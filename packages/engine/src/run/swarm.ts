@@ -1,12 +1,15 @@
 import { randomInt } from 'node:crypto';
+import type { Host } from '@k0sway/config';
 import type { Target } from '../declare/declaration.js';
 import type { Held } from '../host/shell.js';
+import type { Variables } from '../host/variables.js';
 import type { Session } from '../session.js';
 import { type Send, Upload } from './upload.js';
 
 /** How many hosts one host serves at once. */
 const FAN_OUT = 3;
 const SERVE_SECONDS = 1800;
+const LISTEN_PATIENCE_MS = 10_000;
 /** After this many misses with no success, the network is taken not to allow it. One odd host cannot cause them all. */
 const MISSES_TO_GIVE_UP = 2 * FAN_OUT;
 
@@ -121,12 +124,7 @@ class Swarm {
   async #serve({ host, privateAddresses: [address] }: Target, path: string): Promise<void> {
     const port = randomInt(20_000, 30_000);
     const variables = { ADDRESS: address, PORTS: port, SECONDS_OPEN: SERVE_SECONDS, FILE: path };
-    const listener = address
-      ? await this.session
-          .shell(host)
-          .hold('listen', variables)
-          .catch(() => undefined)
-      : undefined;
+    const listener = address ? await this.#listen(host, variables) : undefined;
     if (listener) this.#listeners.push(listener);
     if (!address || !listener?.firstLine.includes(String(port))) {
       this.#misses += FAN_OUT;
@@ -135,6 +133,17 @@ class Swarm {
     const peer = { address, port };
     this.#serving.add(peer);
     this.#free.push(...Array<Peer>(FAN_OUT).fill(peer));
+  }
+
+  /** Others wait for this, so a host that is slow about it is passed over. */
+  async #listen(host: Host, variables: Variables): Promise<Held | undefined> {
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), LISTEN_PATIENCE_MS);
+    return this.session
+      .shell(host)
+      .hold('listen', variables, { signal: late.signal })
+      .catch(() => undefined)
+      .finally(() => clearTimeout(timer));
   }
 }
 

@@ -2,6 +2,8 @@ const MIB = 1 << 20;
 /** An upload is slow when it takes longer than its patience over this much. */
 const LAP_BYTES = 8 * MIB;
 const FIRST_PATIENCE_MS = 3000;
+/** Once all is sent, the host is busy with the digest. */
+const DIGEST_PATIENCE_MS = 30_000;
 /** A rival has further to go, because its first megabytes only fill buffers. */
 const RACE_BYTES = { leader: 4 * MIB, rival: 12 * MIB };
 
@@ -55,14 +57,14 @@ export class Upload {
     const laps = Math.floor(this.#sent / LAP_BYTES);
     this.#sent += Math.max(0, (this.#left ?? left) - left);
     this.#left = left;
-    // Once all is sent, the host is busy with the digest.
-    if (left === 0) clearTimeout(this.#clock);
+    if (left === 0) this.#startClock(DIGEST_PATIENCE_MS);
     else if (Math.floor(this.#sent / LAP_BYTES) > laps) this.#clock?.refresh();
     this.#onSent?.();
   }
 
   /** Patience doubles, so that on a thin line the races soon end. */
   #startClock(patienceMs: number): void {
+    clearTimeout(this.#clock);
     this.#clock = setTimeout(() => {
       this.#startClock(2 * patienceMs);
       this.onSlow();
