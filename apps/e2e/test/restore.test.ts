@@ -1,7 +1,9 @@
 import { expect, it } from 'vitest';
+import { patiently } from '../support/environment.js';
 import { chart, chartRepository, CHARTS, manifest } from '../support/fixtures.js';
 import { scenario } from '../support/testbed.js';
 
+const CLUSTER_CONFIG = '/apis/k0s.k0sproject.io/v1beta1/namespaces/kube-system/clusterconfigs/k0s';
 const namespace = (name: string) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
 
 for (const dynamicConfig of [false, true]) {
@@ -28,16 +30,39 @@ for (const dynamicConfig of [false, true]) {
     });
 
     it.skipIf(dynamicConfig)(
-      'asks before it prunes a restored namespace that the file has dropped',
+      'asks before it removes a restored chart or namespace that the file has dropped',
       async () => {
         const { path } = await bed.ok('backup', '--out', 'later.tar.gz');
         await bed.ok('reset', '--yes');
-        bed.spec.manifests.teams.data = manifest(namespace('kept'));
+        const withoutChart = await bed.withEdit(
+          (spec) => spec.k0s.config.spec.extensions.helm.charts.pop(),
+          () => bed.run('restore', path),
+        );
+        expect(withoutChart).toMatchObject({
+          exitCode: 4,
+          error: { message: expect.stringContaining('second') },
+        });
 
+        await bed.write('teams/renamed.yaml', manifest(namespace('kept')));
+        bed.spec.manifests.teams = { src: 'teams' };
         expect((await bed.run('restore', path)).error?.code).toBe('needs-confirmation');
-
         expect((await bed.get('/api/v1/namespaces/dropped')).metadata.deletionTimestamp).toBeUndefined();
+        await bed.ok('apply', '--yes');
+        await bed.ok('drift');
       },
     );
+
+    it.runIf(dynamicConfig)('keeps the backup’s live configuration when the file states none', async () => {
+      bed.env.EDITOR = "sed -i 's/greeting: changed/greeting: edited/'";
+      expect((await bed.text('config', 'edit')).exitCode).toBe(0);
+      const { path } = await bed.ok('backup', '--out', 'later.tar.gz');
+      await bed.ok('reset', '--yes');
+      delete bed.spec.k0s.config;
+
+      await bed.ok('restore', path, '--yes');
+
+      await expect.poll(async () => (await live('first')).spec.values, patiently).toContain('edited');
+      expect(JSON.stringify(await bed.get(CLUSTER_CONFIG))).toContain('greeting: edited');
+    });
   });
 }

@@ -1,4 +1,5 @@
 import { type Cluster, parseK0sConfig, usesInternalEtcd } from '@k0sway/config';
+import { chartsOf } from '../declare/charts.js';
 import { withoutAddresses } from '../declare/k0s-config.js';
 import { servingControllers } from '../declare/roster.js';
 import { refusal } from '../errors.js';
@@ -19,10 +20,10 @@ export interface RestoreOptions extends Omit<ApplyOptions, 'scope' | 'hosts' | '
 export async function restore(cluster: Cluster, options: RestoreOptions): Promise<ApplyResult> {
   const restoreFrom = { path: options.from, identityFile: options.identityFile, env: options.env };
   const contents = await inspectArchive(await openArchive(restoreFrom), options.from);
-  const config =
-    cluster.k0s.config ?? (contents.config && withoutAddresses(parseK0sConfig(contents.config.reveal())));
-  const restoring = { cluster: clusterId(contents.caCertificate) };
-  return withSession({ ...cluster, k0s: { ...cluster.k0s, config } }, options, (session) =>
+  const config = contents.config && withoutAddresses(parseK0sConfig(contents.config.reveal()));
+  const charts = [...new Set([...contents.charts, ...chartsOf(config).map(({ name }) => name)])];
+  const restoring = { cluster: clusterId(contents.caCertificate), config, charts };
+  return withSession(cluster, options, (session) =>
     applyIn(session, {
       ...options,
       scope: 'all',

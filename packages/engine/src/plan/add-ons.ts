@@ -1,5 +1,6 @@
-import { planCharts } from './charts.js';
+import { planCharts, planUninstalling } from './charts.js';
 import type { After, Draft } from './draft.js';
+import type { BackupFacts } from './options.js';
 import { planStacks } from './stacks.js';
 
 /**
@@ -7,7 +8,7 @@ import { planStacks } from './stacks.js';
  * joined. Returns the steps.
  */
 export function planAddOns(draft: Draft, api: After, nodes: After): string[] {
-  if (draft.options.restoring) return deferUntilRestored(draft);
+  if (draft.options.restoring) return planRestoredAddOns(draft, draft.options.restoring, api);
   const first = draft.steps.length;
   const charts = planCharts(draft, api, nodes);
   const stacks = planStacks(draft, api, charts);
@@ -29,12 +30,14 @@ export function planAddOns(draft: Draft, api: After, nodes: After): string[] {
   return draft.steps.slice(first).map(({ id }) => id);
 }
 
-/** What the backup holds can be compared with the file only once it runs. */
-function deferUntilRestored(draft: Draft): string[] {
+/** What the backup holds can be compared with the file only once it runs. Its charts alone cannot wait for that. */
+function planRestoredAddOns(draft: Draft, backup: BackupFacts, api: After): string[] {
   const { charts = [], stacks = [], cluster, dynamic } = draft.declaration;
   if (dynamic || charts.length + stacks.length + cluster.objects.length > 0) {
     draft.continues = true;
     draft.notices.push('Once the backup runs, its add-ons are brought to the file’s.');
   }
-  return [];
+  // k0s uninstalls at its start what its k0s.yaml lacks, and that takes consent now.
+  const dropped = dynamic ? [] : backup.charts.filter((name) => !charts.some((chart) => chart.name === name));
+  return dropped.map((name) => planUninstalling(draft, name, { after: api }));
 }

@@ -8,15 +8,8 @@ export function planCharts(draft: Draft, api: After, nodes: After): string | und
   const differences = draft.differencesOf(undefined, 'chart', 'release');
   const ofChart = (name: string): ClusterDifference[] => differences.filter(({ item }) => item === name);
 
-  for (const name of itemsOf(differences).filter((item) => !declared.has(item))) {
-    const title = `Uninstall the chart ${name}`;
-    draft.add(undefined, { kind: 'remove-chart', chart: name }, title, {
-      name,
-      after,
-      harm: 'destroys',
-      differences: ofChart(name),
-    });
-  }
+  for (const name of itemsOf(differences).filter((item) => !declared.has(item)))
+    planUninstalling(draft, name, { after, differences: ofChart(name) });
 
   const charts = itemsOf(differences).filter((item) => declared.has(item));
   if (charts.length === 0) return undefined;
@@ -29,6 +22,19 @@ export function planCharts(draft: Draft, api: After, nodes: After): string | und
   return draft.add(undefined, { kind: 'await-charts', charts }, `Wait for the charts ${charts.join(', ')}`, {
     after: [...after, ...nodes, ...repairs],
     differences: differences.filter(({ item = '' }) => declared.has(item)),
+  });
+}
+
+export function planUninstalling(
+  draft: Draft,
+  name: string,
+  placing: { after: After; differences?: readonly ClusterDifference[] },
+): string {
+  const title = `Uninstall the chart ${name}`;
+  return draft.add(undefined, { kind: 'remove-chart', chart: name }, title, {
+    ...placing,
+    name,
+    harm: 'destroys',
   });
 }
 

@@ -1,3 +1,14 @@
+import type { ValueMap } from '@k0sway/config';
+
+/** What an archive shows of its cluster. */
+export interface BackupFacts {
+  /** The id of its CA. */
+  cluster: string;
+  /** Its k0s.yaml, without the old host's addresses. */
+  config?: ValueMap;
+  charts: readonly string[];
+}
+
 /** A rolling restart or reboot. */
 export interface Roll {
   /** When it began, in milliseconds. */
@@ -12,8 +23,8 @@ export interface PlanOptions {
   confirmRoleChange?: readonly string[];
   /** Allows a lower patch of the same minor. */
   allowDowngrade?: boolean;
-  /** The new cluster starts from a backup whose CA has this id. */
-  restoring?: { cluster: string };
+  /** The new cluster starts from this backup. */
+  restoring?: BackupFacts;
   /** Take disruptive steps outside the maintenance window too. */
   ignoreWindow?: boolean;
   /** Who carries an upgrade out. With `detach`, Autopilot is started and not followed. */

@@ -4,7 +4,7 @@ import type { ClusterDifference } from '../compare/difference.js';
 import type { Declaration, Target } from '../declare/declaration.js';
 import { managesK0s } from '../declare/intent.js';
 import { memberOf } from '../declare/members.js';
-import { isStaying, servingControllers } from '../declare/roster.js';
+import { changesVersion, isStaying, servingControllers } from '../declare/roster.js';
 import { refusal } from '../errors.js';
 import { hasJoined } from '../observe/state.js';
 import { type Change, changeOf, planChange, planResuming } from './change.js';
@@ -23,7 +23,9 @@ export class Upkeep {
 
   /** Everything is on every host, and verified, before anything stops. */
   constructor(private readonly draft: Draft) {
-    this.#kept = draft.declaration.targets.filter((target) => isKept(target, draft.declaration));
+    const kept = draft.declaration.targets.filter((target) => isKept(target, draft.declaration));
+    this.#kept = kept.filter((target) => !awaitsRestoredApi(draft, target));
+    draft.continues ||= this.#kept.length < kept.length;
     this.#changes = new Map(this.#kept.map((target) => [target, changeOf(draft, target)]));
     const staged = this.#kept.map((target) => planStaging(draft, target, this.#changes.get(target)));
     const stops = this.#changesOf(this.#kept).length > 0;
@@ -59,7 +61,7 @@ export class Upkeep {
   /** What needs no restart: our own cordons, nodes that are no more, and the records. `addOns` are their steps. */
   planTidying(addOns: After): void {
     const { draft } = this;
-    const behind = new Set(behindOnAddOns(draft.declaration));
+    const behind = new Set(draft.options.restoring ? [] : behindOnAddOns(draft.declaration));
     for (const target of behind) {
       if (target.intent === 'install') planRecord(draft, target, [], addOns);
     }
@@ -109,6 +111,12 @@ function isKept(target: Target, { live, targets }: Declaration): boolean {
   const message = 'has the data of an etcd member, but the cluster no longer lists it.';
   const cure = `Remove it with \`k0sway reset --host ${host.name}\`; the next apply then joins it afresh.`;
   throw refusal('not-a-member', message, cure, host.name);
+}
+
+/** A worker that outlived its controllers is upgraded once it can be drained. One that has lost their address cannot be. */
+function awaitsRestoredApi(draft: Draft, target: Target): boolean {
+  if (!draft.options.restoring || !changesVersion(target)) return false;
+  return draft.differencesOf(target.host.name, 'api-server').length === 0;
 }
 
 function planNodeTidying(draft: Draft, { host: { name }, nodeName }: Target): void {

@@ -8,6 +8,7 @@ import { extract, pack } from 'tar-stream';
 
 const CONFIG = 'k0s.yaml';
 const CA = 'pki/ca.crt';
+const CHART_MANIFEST = /^manifests\/helm\/-?\d+_helm_extension_(.+)\.yaml$/;
 const DATASTORES: Readonly<Record<string, 'etcd' | 'kine'>> = {
   'etcd-snapshot.db': 'etcd',
   'kine-state-backup.db': 'kine',
@@ -17,6 +18,8 @@ export interface ArchiveContents {
   datastore: 'etcd' | 'kine';
   caCertificate: string;
   config?: Sensitive;
+  /** Those that k0s had written a manifest for, as it does up to 1.35. */
+  charts: string[];
 }
 
 export interface RestoreSource {
@@ -28,11 +31,13 @@ export interface RestoreSource {
 /** Reads a `k0s backup` archive to its end, which checks its checksum and that it holds a cluster. */
 export async function inspectArchive(archive: Readable, name: string): Promise<ArchiveContents> {
   const found: Partial<ArchiveContents> = {};
+  const charts: string[] = [];
   const entries = extract();
   const read = async (): Promise<void> => {
     for await (const entry of entries) {
       const path = pathOf(entry.header);
       if (entry.header.size) found.datastore ??= DATASTORES[path];
+      charts.push(...(CHART_MANIFEST.exec(path)?.slice(1) ?? []));
       if (path === CA) found.caCertificate = await text(entry);
       else if (path === CONFIG) found.config = new Sensitive(await text(entry));
       else entry.resume();
@@ -45,7 +50,7 @@ export async function inspectArchive(archive: Readable, name: string): Promise<A
   }
   const { datastore, caCertificate, config } = found;
   if (!datastore || !caCertificate) throw badArchive(`${name} holds no ${datastore ? 'CA' : 'datastore'}.`);
-  return { datastore, caCertificate, config };
+  return { datastore, caCertificate, config, charts };
 }
 
 export async function openArchive({ path, identityFile, env }: RestoreSource): Promise<Readable> {

@@ -1,8 +1,10 @@
-import type { Cluster } from '@k0sway/config';
+import { type Cluster, valueAt, type ValueMap } from '@k0sway/config';
+import { compare } from '@k0sway/drift';
 import type { ClusterDifference } from '../../compare/difference.js';
-import type { Target } from '../../declare/declaration.js';
+import type { Declaration, Target } from '../../declare/declaration.js';
 import { peerAddress } from '../../declare/endpoints.js';
 import { type MovedFixture, movedFixtures } from '../../declare/fixtures.js';
+import { nodeLocalPart } from '../../declare/k0s-config.js';
 import type { Problem } from '../../errors.js';
 import type { Draft } from '../draft.js';
 import { type HostProblems, onHost } from './on-host.js';
@@ -17,11 +19,11 @@ const FIXED_FIELDS: Readonly<Record<string, readonly (string | null)[]>> = {
 };
 
 /** What the file changes, though it was settled when the cluster was created or the host installed. */
-export function fixedFieldProblems({ declaration, differences }: Draft): Problem[] {
+export function fixedFieldProblems({ declaration, differences, options }: Draft): Problem[] {
   const kept = declaration.targets.filter(
     ({ intent, aspects }) => intent === 'keep' && aspects.has('service'),
   );
-  const inConfig = differences
+  const inConfig = [...differences, ...differencesFromBackup(declaration, options.restoring?.config)]
     .filter((difference) => changesFixedField(difference, declaration.cluster))
     .map(({ host, key, expected, actual }) => ({
       code: 'fixed-field',
@@ -30,6 +32,15 @@ export function fixedFieldProblems({ declaration, differences }: Draft): Problem
       cure: 'It is fixed when the cluster is created. Put the file back.',
     }));
   return [...inConfig, ...kept.flatMap((target) => onHost(target, fixtureProblems(target)))];
+}
+
+/** Under dynamic configuration, the rest is compared with the live object once the backup runs. */
+function differencesFromBackup({ config, dynamic }: Declaration, backedUp?: ValueMap): ClusterDifference[] {
+  if (!backedUp) return [];
+  const [declared, live] = [config, backedUp].map((whole) => ({
+    spec: { network: valueAt(dynamic ? nodeLocalPart(whole) : whole, 'spec', 'network') },
+  }));
+  return compare({ subject: 'config', declared, live });
 }
 
 /** To state a default, or to stop stating it, changes nothing. */

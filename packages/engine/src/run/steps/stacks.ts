@@ -1,3 +1,4 @@
+import type { Stack } from '@k0sway/config';
 import { snapshot } from '@k0sway/drift';
 import { Sensitive } from '@k0sway/secrets';
 import pMap from 'p-map';
@@ -8,6 +9,7 @@ import { named } from '../../kube/identity.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { STACK_LABEL } from '../../kube/paths.js';
 import { stackKinds } from '../../observe/cluster.js';
+import type { HostRecord } from '../../observe/record.js';
 import { installVariables, type Run, type StepOf } from '../context.js';
 
 export const PATCHES_AT_ONCE = 4;
@@ -20,10 +22,7 @@ export async function writeStack(run: Run, { host, action }: StepOf<'write-stack
   const calls = files
     .filter(({ name }) => changed.has(name))
     .map(({ name, content }) => `put ${quote(name)} ${quote(content.reveal())}\n`);
-  const record = run.record(target, ({ stacks, stackKinds: kinds = [] }) => ({
-    stacks: { ...stacks, [action.stack]: snapshot(stack && stackForm(stack)) },
-    stackKinds: [...new Set([...kinds, ...stackKinds({ stacks: stack ? [stack] : [] })])].sort(),
-  }));
+  const record = run.record(target, (current) => withStack(current, action.stack, stack));
   const variables = {
     ...installVariables(target),
     STACK: action.stack,
@@ -31,6 +30,16 @@ export async function writeStack(run: Run, { host, action }: StepOf<'write-stack
     RECORD: record,
   };
   await run.shell(target).run('stack', variables, { stdin: new Sensitive(`${calls.join('')}# end`) });
+}
+
+/** The record of a controller that holds the stack. One that the file has dropped is held empty. */
+export function withStack(record: HostRecord, name: string, stack: Stack | undefined): HostRecord {
+  const kinds = [...(record.stackKinds ?? []), ...stackKinds({ stacks: stack ? [stack] : [] })];
+  return {
+    ...record,
+    stacks: { ...record.stacks, [name]: snapshot(stack && stackForm(stack)) },
+    stackKinds: [...new Set(kinds)].sort(),
+  };
 }
 
 export async function forgetStack(run: Run, { host, action }: StepOf<'forget-stack'>): Promise<void> {

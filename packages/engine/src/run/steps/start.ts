@@ -4,10 +4,12 @@ import { addOnRecord } from '../../compare/add-on-record.js';
 import type { Target } from '../../declare/declaration.js';
 import { tokenPlaceholder } from '../../host/token-placeholder.js';
 import type { Variables } from '../../host/variables.js';
+import type { HostRecord } from '../../observe/record.js';
 import { hasJoined } from '../../observe/state.js';
 import { gatewayOf, installVariables, type Run, type StepOf } from '../context.js';
 import { healthVariables, unhealthy } from '../health.js';
 import { joinCredentials } from '../join.js';
+import { withStack } from './stacks.js';
 
 export async function start(run: Run, { host, action: { mode } }: StepOf<'start'>): Promise<void> {
   const target = run.target(host);
@@ -21,10 +23,18 @@ export async function start(run: Run, { host, action: { mode } }: StepOf<'start'
     KUBELET_CONFIG: kubeconfig,
     PLACEHOLDER: mode !== 'found' && tokenPlaceholder(target.binary.version),
     RECORD:
-      mode !== 'resume' && run.record(target, () => (mode === 'found' ? addOnRecord(run.declaration) : {})),
+      mode !== 'resume' &&
+      run.record(target, (record) => (mode === 'found' ? founderRecord(run, record) : {})),
   };
   // A controller that has begun to join counts towards the quorum, so its start is seen through.
   await awaitStart(run, target, variables, mode !== 'join' || !isController(target.host.role));
+}
+
+/** A backup brings its own add-ons, which are not yet the file's. The directories of the file's stacks are ours. */
+function founderRecord({ declaration, inputs }: Run, record: HostRecord): Partial<HostRecord> {
+  if (!inputs.restoreFrom) return addOnRecord(declaration);
+  const ours = declaration.stacks?.filter(({ release }) => !release) ?? [];
+  return ours.reduce((holding, stack) => withStack(holding, stack.name, stack), record);
 }
 
 /** Starts k0s where it is not running, and waits until it is healthy. */
