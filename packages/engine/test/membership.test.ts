@@ -22,6 +22,13 @@ describe('founding', () => {
     expect(await world.refusal()).toBe('controllers-lost');
   });
 
+  test('a step’s title names no address, so that a plan can show like hosts together', async () => {
+    const plan = await new World({ hosts: hosts('c1 w1 w2') }).plan();
+    const titlesOn = (name: string) =>
+      plan.steps.filter(({ host }) => host === name).map(({ title }) => title);
+    expect(titlesOn('w1')).toEqual(titlesOn('w2'));
+  });
+
   test('a founder that was interrupted carries on', async () => {
     const world = (await running('c1')).befall('c1', 'partial').set('c1', { caCertificate: OUR_CA });
     expect(stepsOf(await world.plan(), 'start')).toMatchObject([{ action: { mode: 'found' } }]);

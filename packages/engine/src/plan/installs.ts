@@ -78,9 +78,8 @@ function planFiles(draft: Draft, target: Target, after: After): void {
   planPlacing(draft, target, itemsOf(compareFiles(target)), { after });
 }
 
-function planPreparation(draft: Draft, { host, privateAddresses }: Target, after: After): void {
-  const where = privateAddresses.length > 0 ? ` on ${privateAddresses.join(' and ')}` : '';
-  draft.add(host.name, { kind: 'prepare' }, `Install k0s as a ${host.role}${where}`, {
+function planPreparation(draft: Draft, { host }: Target, after: After): void {
+  draft.add(host.name, { kind: 'prepare' }, `Install k0s as a ${host.role}`, {
     after,
     group: 'hosts',
     differences: draft.differencesOf(host.name, 'host'),
