@@ -27,10 +27,11 @@ export class Upload {
     const { signal } = this.#giveWay;
     this.#startClock(FIRST_PATIENCE_MS);
     this.done = send(signal, (left) => this.#advance(left))
-      .then(
-        () => true,
-        (error: unknown) => (signal.aborted ? false : Promise.reject(error)),
-      )
+      .then(() => true)
+      .catch((error: unknown) => {
+        if (!signal.aborted) throw error;
+        return false;
+      })
       .finally(() => clearTimeout(this.#clock));
   }
 
