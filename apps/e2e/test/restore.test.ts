@@ -1,12 +1,12 @@
 import { expect, it } from 'vitest';
-import { patiently } from '../support/environment.js';
+import { patiently, SLOW } from '../support/environment.js';
 import { chart, chartRepository, CHARTS, manifest } from '../support/fixtures.js';
 import { scenario } from '../support/testbed.js';
 
 const CLUSTER_CONFIG = '/apis/k0s.k0sproject.io/v1beta1/namespaces/kube-system/clusterconfigs/k0s';
 const namespace = (name: string) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
 
-for (const dynamicConfig of [false, true]) {
+for (const dynamicConfig of SLOW ? [false, true] : [false]) {
   scenario(`restoring add-ons (dynamic: ${dynamicConfig})`, { controllers: 1, workers: 0 }, (bed) => {
     const live = (name: string) => bed.get(`${CHARTS}/k0s-addon-chart-${name}`);
 

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
-import { expect, it } from 'vitest';
+import { beforeAll, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { whilePolling } from '../support/api-client.js';
-import { patiently, REAL } from '../support/environment.js';
+import { patiently, REAL, SLOW } from '../support/environment.js';
 import { CONFIG_MAPS, configMap } from '../support/fixtures.js';
 import { type Json, outcomes, scenario } from '../support/testbed.js';
 
@@ -19,27 +19,35 @@ scenario('years with three controllers and two workers', { controllers: 3, worke
   const moved = (before: Json, after: Json) => bed.names.filter((name) => before[name] !== after[name]);
   let uid: string;
 
-  it('patches and reboots host by host while the API answers, and does none twice after an interruption', async () => {
+  beforeAll(async () => {
     await bed.ok('apply');
     uid = (await bed.create(CONFIG_MAPS, configMap('kept'))).metadata.uid;
-    const before = await bootIds();
-    const words = ['reboot', '--yes', '--run', 'echo patched >>/root/patches'];
-
-    const { rounds } = await whilePolling(bed, async () => {
-      const killed = bed.spawn(...words);
-      await expect
-        .poll(async () => (await bootIds())['controller-2'], patiently)
-        .not.toBe(before['controller-2']);
-      killed.kill('SIGKILL');
-      await expect.poll(async () => (await bed.run('status')).reachable, patiently).toBe(true);
-      await bed.ok(...words);
-    });
-
-    expect(rounds.unanswered).toBe(0);
-    expect(moved(before, await bootIds())).toEqual(bed.names);
-    expect(Object.values(await bed.everywhere('cat /root/patches'))).toEqual(bed.names.map(() => 'patched'));
-    await bed.ok('drift');
   });
+
+  it.runIf(SLOW)(
+    'patches and reboots host by host while the API answers, and does none twice after an interruption',
+    async () => {
+      const before = await bootIds();
+      const words = ['reboot', '--yes', '--run', 'echo patched >>/root/patches'];
+
+      const { rounds } = await whilePolling(bed, async () => {
+        const killed = bed.spawn(...words);
+        await expect
+          .poll(async () => (await bootIds())['controller-2'], patiently)
+          .not.toBe(before['controller-2']);
+        killed.kill('SIGKILL');
+        await expect.poll(async () => (await bed.run('status')).reachable, patiently).toBe(true);
+        await bed.ok(...words);
+      });
+
+      expect(rounds.unanswered).toBe(0);
+      expect(moved(before, await bootIds())).toEqual(bed.names);
+      expect(Object.values(await bed.everywhere('cat /root/patches'))).toEqual(
+        bed.names.map(() => 'patched'),
+      );
+      await bed.ok('drift');
+    },
+  );
 
   it('reboots only the hosts that ask for it', async () => {
     const before = await bootIds();
@@ -155,20 +163,23 @@ scenario('years with three controllers and two workers', { controllers: 3, worke
     await bed.ok('apply');
   });
 
-  it('replaces the first controller when it is destroyed, and the workers end Ready', async () => {
-    await bed.sandbox.stop('controller-1');
-    bed.via = 'controller-2';
+  it.runIf(SLOW)(
+    'replaces the first controller when it is destroyed, and the workers end Ready',
+    async () => {
+      await bed.sandbox.stop('controller-1');
+      bed.via = 'controller-2';
 
-    await bed.ok('reset', '--host', 'controller-1', '--skip-unreachable', '--yes');
+      await bed.ok('reset', '--host', 'controller-1', '--skip-unreachable', '--yes');
 
-    expect(await bed.members()).toEqual(['controller-2', 'controller-3']);
-    expect(await bed.sh('worker-1', 'grep server: /var/lib/k0s/kubelet.conf')).toContain(
-      bed.sandbox.host('controller-2').address,
-    );
-    await bed.sandbox.rebuild('controller-1');
-    expect((await bed.ok('apply')).ready).toBe(true);
-    expect(await bed.members()).toEqual(CONTROLLERS);
-  });
+      expect(await bed.members()).toEqual(['controller-2', 'controller-3']);
+      expect(await bed.sh('worker-1', 'grep server: /var/lib/k0s/kubelet.conf')).toContain(
+        bed.sandbox.host('controller-2').address,
+      );
+      await bed.sandbox.rebuild('controller-1');
+      expect((await bed.ok('apply')).ready).toBe(true);
+      expect(await bed.members()).toEqual(CONTROLLERS);
+    },
+  );
 
   it('recovers from the loss of two controllers, and fences the one that comes back', async () => {
     expect(await bed.run('recover', '--from', 'controller-3', '--yes')).toMatchObject({

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { whilePolling } from '../support/api-client.js';
-import { patiently, REAL, VERSIONS } from '../support/environment.js';
+import { patiently, REAL, SLOW, VERSIONS } from '../support/environment.js';
 import { CONFIG_MAPS, configMap, pod, useFaultyBinary } from '../support/fixtures.js';
 import { type Json, outcomes, scenario, type Testbed } from '../support/testbed.js';
 
@@ -116,7 +116,7 @@ scenario('upgrading three controllers and two workers', { controllers: 3, worker
     expect((await bed.ok('drift')).inSync).toBe(true);
   });
 
-  it('restarts only the hosts that a change concerns', async () => {
+  it.runIf(SLOW)('restarts only the hosts that a change concerns', async () => {
     const restartedBy = async (edit: () => unknown) => {
       const before = await bed.pids();
       edit();

@@ -68,7 +68,11 @@ export const OPERATIONS: Operation[] = [
       const lines = site.size('logLines');
       assert.equal((await engine.logs(cluster, { ...options, host: 'worker-1', lines })).lines.length, lines);
     },
-    { input: `${SIZES.logLines} lines`, flags: (site) => ['worker-1', `--lines=${site.size('logLines')}`] },
+    {
+      input: `${SIZES.logLines} lines`,
+      before: (site) => site.fillLog(),
+      flags: (site) => ['worker-1', `--lines=${site.size('logLines')}`],
+    },
   ),
   operation(
     'support-bundle',

@@ -89,6 +89,10 @@ export class Site {
     this.bed.spec.k0s.config.spec.extensions = { helm: { repositories: [this.#repository], charts } };
   }
 
+  async fillLog(): Promise<void> {
+    await this.bed.sh('worker-1', `${AS_K0S} sh -c 'seq -f "${LOG_LINE}" ${this.size('logLines')}; sleep 1'`);
+  }
+
   async #populate(): Promise<void> {
     const { bed } = this;
     this.#repository = await chartRepository(bed);
@@ -99,7 +103,7 @@ export class Site {
     await bed.ok('apply');
 
     this.fingerprint = await bed.sh('worker-1', FINGERPRINT);
-    await bed.sh('worker-1', `${AS_K0S} sh -c 'seq -f "${LOG_LINE}" ${this.size('logLines')}; sleep 1'`);
+
     const ballast = `head -c ${this.size('backupMegabytes')}000000 /dev/urandom >/var/lib/k0s/images/ballast`;
     await bed.everywhere(`mkdir -p /var/lib/k0s/images && ${ballast}`, bed.names.slice(0, 3));
     await bed.ok('backup', '--out', this.archive);
