@@ -102,4 +102,16 @@ describe.skipIf(!canConfine)('on a host', () => {
     await write('two');
     expect((await sh(`${library}digest_of "$FILE"`)).stdout).toBe(sha256('two'));
   });
+
+  test('a rebooted node counts only by a status from this boot', async () => {
+    const { sh } = await confinedHost();
+    const passes = async (bootID: string) => {
+      const STATUS = JSON.stringify({ nodeInfo: { bootID, kubeletVersion: 'v1.34.3+k0s' } });
+      const inputs = assignments({ STATUS, VERSION: 'v1.34.3+k0s.0', NODE: 'w1', CHECKS: 'booted' });
+      const script = `${inputs}${scriptText('lib/health')}\nas_node() { echo "$STATUS"; }\npass_checks`;
+      return (await sh(script)).exitCode === 0;
+    };
+    const current = (await readFile('/proc/sys/kernel/random/boot_id', 'utf8')).trim();
+    expect([await passes(current), await passes('an-earlier-boot')]).toEqual([true, false]);
+  });
 });

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Healthy means one unchanged process that stays ready through a settling time: an active service proves nothing.
-# $CHECKS holds any of: api, joined, kubelet, ready.
+# $CHECKS holds any of: api, joined, kubelet, booted, ready.
 . ./lib/service.sh
 . ./lib/kubectl.sh
 
@@ -25,7 +25,17 @@ check_joined() { [ -s "$DATA_DIR/kubelet.conf" ]; }
 check_kubelet() {
   read_lease
   [ -n "$stale_lease" ] || stale_lease=$renewed
-  [ -n "$renewed" ] && [ "$renewed" != "$stale_lease" ] || return 1
+  [ -n "$renewed" ] && [ "$renewed" != "$stale_lease" ] && node_has_version
+}
+
+# After a reboot the lease may have been renewed before we look, and the next renewal is ten seconds away.
+check_booted() {
+  read -r boot_id </proc/sys/kernel/random/boot_id
+  node_has_version && case $node in *"\"bootID\":\"$boot_id\""*) ;; *) return 1 ;; esac
+}
+
+# Sets `node`.
+node_has_version() {
   node=$(as_node "/api/v1/nodes/$NODE")
   case $node in *\"kubeletVersion\":\""${VERSION%%[+-]*}"[\"+-]*) ;; *) return 1 ;; esac
 }
@@ -38,7 +48,7 @@ pass_checks() {
     case $check in
       api) problem='its API server was not ready' ;;
       joined) problem='it had not joined the cluster' ;;
-      kubelet) problem='its kubelet had not reported to the cluster' ;;
+      kubelet | booted) problem='its kubelet had not reported to the cluster' ;;
       ready) problem='its node was not Ready' ;;
     esac
     return 1

@@ -11,7 +11,7 @@ const SETTLE_SECONDS = { controller: 1, worker: 0.5 };
 const LOG_LINES = 8;
 
 /** What the host is to see of itself before a start counts. A node must be Ready only if it was before. */
-export function healthVariables(run: Run, target: Target, start: 'first' | 'again'): Variables {
+export function healthVariables(run: Run, target: Target, start: 'first' | 'again' | 'rebooted'): Variables {
   const { host, install } = target;
   const node = run.observedNode(target);
   const kubelet = !isController(host.role) || (node !== undefined && runsPods(host.role));
@@ -19,7 +19,8 @@ export function healthVariables(run: Run, target: Target, start: 'first' | 'agai
     isController(host.role) && 'api',
     start === 'first' && !isController(host.role) && 'joined',
     start === 'again' && kubelet && 'kubelet',
-    start === 'again' && kubelet && isReady(node) && 'ready',
+    start === 'rebooted' && kubelet && 'booted',
+    start !== 'first' && kubelet && isReady(node) && 'ready',
   ];
   return {
     CHECKS: checks.filter(Boolean).join(' '),

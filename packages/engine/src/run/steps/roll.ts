@@ -3,6 +3,7 @@ import type { Target } from '../../declare/declaration.js';
 import type { Output } from '../../host/shell.js';
 import { lifeOf } from '../../plan/roll.js';
 import type { Run, StepOf } from '../context.js';
+import { healthVariables } from '../health.js';
 import { pollUntilClear } from '../poll.js';
 import { takeTurn } from '../turn.js';
 import { swapAndRestart } from './change.js';
@@ -71,7 +72,7 @@ async function rebootHost(run: Run, target: Target): Promise<void> {
         hint: 'Look at its console. The same command then carries on.',
       }),
   });
-  await awaitStart(run, target);
+  await awaitStart(run, target, healthVariables(run, target, 'rebooted'));
 }
 
 export async function closeRoll(run: Run, { host, action }: StepOf<'close-roll'>): Promise<void> {

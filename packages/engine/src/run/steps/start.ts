@@ -41,7 +41,7 @@ function founderRecord({ declaration, inputs }: Run, record: HostRecord): Partia
 export async function awaitStart(
   run: Run,
   target: Target,
-  firstStart: Variables = {},
+  overrides: Variables = {},
   interruptible = true,
 ): Promise<void> {
   const variables = {
@@ -51,7 +51,7 @@ export async function awaitStart(
     KUBELET_CONFIG: '',
     PLACEHOLDER: '',
     RECORD: '',
-    ...firstStart,
+    ...overrides,
   };
   const timeoutMs = run.session.cluster.options.startTimeoutMs + 120_000;
   const { sections } = await run
