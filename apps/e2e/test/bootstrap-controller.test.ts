@@ -10,7 +10,7 @@ import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { client, freePort, hasApiServer, Management, pathOf } from '../support/bootstrap-management.js';
-import { KUBECTL, patiently, SLOW } from '../support/environment.js';
+import { KUBECTL, patiently } from '../support/environment.js';
 import type { Json } from '../support/testbed.js';
 
 const { K0SWAY_TEST_FRPS: FRPS, K0SWAY_TEST_FRPC: FRPC } = process.env;
@@ -192,7 +192,7 @@ describe.skipIf(!hasApiServer)('the bootstrap provider, on real API servers', ()
     await expect.poll(subject, patiently).toContain('kubernetes-admin');
   });
 
-  it.runIf(SLOW)('resumes after a kill, with one token for each config', async () => {
+  it('resumes after a kill, with one token for each config', async () => {
     const standby = startProvider();
     await expect.poll(() => standby.log, patiently).toContain('Waiting for the lease');
     await management.api.patch(cluster, { spec: { paused: true } });
