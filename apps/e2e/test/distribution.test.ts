@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { beforeAll, expect, it } from 'vitest';
 import { patiently, REAL, SLOW, VERSIONS } from '../support/environment.js';
@@ -93,6 +94,17 @@ scenario('bringing the binary to the hosts', { controllers: 1, workers: 7 }, (be
 
     expect(await uploadedTo(workers(1, 2, 3, 4, 5))).toEqual(workers(2, 4));
     expect(Object.values(await bed.everywhere('pgrep -a systemd-socket; true')).join('')).toBe('');
+  });
+
+  it('sends a file of the operator’s to each host itself, as it may hold secrets', async () => {
+    const names = workers(2, 3, 5);
+    const src = await bed.write('private.bin', randomBytes(20 * MIB));
+    for (const name of names) bed.host(name).files = [{ src, dst: '/opt/private.bin' }];
+    await Promise.all(names.map((name) => filter(name)));
+
+    await bed.ok('apply');
+
+    for (const name of names) expect(await received(name), name).toBeGreaterThan(20 * MIB);
   });
 
   it.runIf(SLOW)('gives up on a peer that goes silent', async () => {

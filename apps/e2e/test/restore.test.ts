@@ -52,6 +52,19 @@ for (const dynamicConfig of SLOW ? [false, true] : [false]) {
       },
     );
 
+    it.runIf(SLOW && !dynamicConfig)('uninstalls that chart when told to, and keeps the other', async () => {
+      const { uid } = (await live('first')).metadata;
+      const { path } = await bed.ok('backup', '--out', 'last.tar.gz');
+      await bed.ok('reset', '--yes');
+      bed.spec.k0s.config.spec.extensions.helm.charts.pop();
+
+      await bed.ok('restore', path, '--yes');
+
+      expect(await live('second')).toBeUndefined();
+      expect((await live('first')).metadata.uid).toBe(uid);
+      await bed.ok('drift');
+    });
+
     it.runIf(dynamicConfig)('keeps the backup’s live configuration when the file states none', async () => {
       bed.env.EDITOR = "sed -i 's/greeting: changed/greeting: edited/'";
       expect((await bed.text('config', 'edit')).exitCode).toBe(0);
