@@ -26,11 +26,7 @@ test.each([
   const world = new World({
     hosts: { c1: {}, w1: { node: { simpleCni } }, w2: { node: { simpleCni: { ...simpleCni, subnet } } } },
   });
-  const given = await world.target('w1').then(
-    ({ podSubnet }) => podSubnet,
-    ({ code }) => code,
-  );
-  expect(given).toBe(expected);
+  expect((await world.target('w1')).podSubnet ?? (await world.refusal())).toBe(expected);
 });
 
 test.each([
@@ -40,8 +36,8 @@ test.each([
   const node = (simpleCni = {}) => ({ node: { simpleCni: { plugins: false, ...simpleCni } } });
   const world = await World.running({ hosts: { c1: {}, w1: node(subnet && { subnet }) } });
   world.edit({ hosts: { w2: node() } }).dead.add('w1');
-  const given = world.target('w2').then(({ podSubnet }) => podSubnet);
-  expect(await given.catch(({ code }) => code)).toBe(expected);
+  expect((await world.target('w2')).podSubnet ?? (await world.refusal())).toBe(expected);
+  expect(await world.refusal({ hosts: ['c1'] })).toBeUndefined();
 });
 
 test.each([

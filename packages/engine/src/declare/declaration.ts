@@ -35,6 +35,8 @@ export interface Target extends ObservedHost {
   managed: readonly string[];
   firewall?: WantedFirewall;
   podSubnet?: string;
+  /** Set when it needs a pod subnet, and none can be given. */
+  whyNoSubnet?: string;
   /** Its record once the run has done its part on the host. */
   record: HostRecord;
 }

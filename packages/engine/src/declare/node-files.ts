@@ -41,8 +41,9 @@ function kernelTexts({ host }: Target): Texts {
   return texts;
 }
 
-function cniTexts({ podSubnet }: Target): Texts {
-  if (!podSubnet) return {};
+/** With no subnet to give, the plan is refused, and drift still finds these files missing. */
+function cniTexts({ podSubnet, whyNoSubnet }: Target): Texts {
+  if (!podSubnet && !whyNoSubnet) return {};
   const bridge = {
     name: 'bridge',
     type: 'bridge',

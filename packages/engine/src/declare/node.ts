@@ -26,7 +26,7 @@ export function withNodePreparation(targets: readonly Target[], setting: NodeSet
     const prepared = {
       ...target,
       firewall: wantedFirewall(target, config),
-      podSubnet: subnets.get(target.host),
+      ...subnets.get(target.host),
     };
     const controller = isController(target.host.role) ? target : followed;
     return withNodeFiles(prepared, controller, setting);

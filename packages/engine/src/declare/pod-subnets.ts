@@ -1,6 +1,6 @@
 import type { Cluster, Host, ValueMap } from '@k0sway/config';
-import { refusal } from '../errors.js';
 import type { ObservedHost } from '../observe/facts.js';
+import type { Target } from './declaration.js';
 import { podRange } from './k0s-config.js';
 import type { StoredHost } from './remembered.js';
 
@@ -10,11 +10,13 @@ interface Blocks {
   end: number;
 }
 
+type Allotment = Pick<Target, 'podSubnet' | 'whyNoSubnet'>;
+
 /** A /24 of the pod range for each host with the simple CNI. A host keeps the one that its record names. */
 export function podSubnets(
   hosts: readonly ObservedHost[],
   { cluster, remembered, config }: { cluster: Cluster; remembered: readonly StoredHost[]; config?: ValueMap },
-): Map<Host, string> {
+): Map<Host, Allotment> {
   const seen = new Set(hosts.map(({ host }) => host.name));
   const absent = new Map(
     remembered.flatMap(({ name, podSubnet }) => (seen.has(name) ? [] : [[name, podSubnet]])),
@@ -34,18 +36,16 @@ export function podSubnets(
     held.filter((subnet) => subnet !== undefined),
   );
 
-  const subnets = new Map<Host, string>();
+  const whyNoSubnet = unknown
+    ? `no pod subnet can be chosen while that of ${unknown.name}, which does not answer, is unknown.`
+    : `${range} has no IPv4 /24 left for it.`;
+
+  const subnets = new Map<Host, Allotment>();
   for (const observed of hosts) {
     const { host } = observed;
     if (!host.node?.simpleCni || host.reset) continue;
-    const subnet = heldSubnet(observed) ?? (unknown ? undefined : free.next().value);
-    if (!subnet) {
-      const cause = unknown
-        ? `no pod subnet can be chosen while that of ${unknown.name}, which does not answer, is unknown.`
-        : `${range} has no IPv4 /24 left for it.`;
-      throw refusal('no-subnet', cause, 'State its node.simpleCni.subnet.', host.name);
-    }
-    subnets.set(host, subnet);
+    const podSubnet = heldSubnet(observed) ?? (unknown ? undefined : free.next().value);
+    subnets.set(host, podSubnet ? { podSubnet } : { whyNoSubnet });
   }
   return subnets;
 }

@@ -23,7 +23,10 @@ export function nodeProblems(declaration: Declaration): Problem[] {
     });
 }
 
-function* unmetNeeds({ host, facts, managed }: Target, { cluster, config }: Declaration): HostProblems {
+function* unmetNeeds(target: Target, { cluster, config }: Declaration): HostProblems {
+  const { host, facts, managed, whyNoSubnet } = target;
+  if (whyNoSubnet)
+    yield { code: 'no-subnet', message: whyNoSubnet, cure: 'State its node.simpleCni.subnet.' };
   if (host.bootstrap) {
     yield {
       code: 'unresolved-bootstrap',
