@@ -1,4 +1,6 @@
+import { K0swayError } from '@k0sway/secrets';
 import { expect, test } from 'vitest';
+import { reportOf } from '../src/loop/outcome.js';
 import { ancestry, hosts, idsOf, stepsOf, V33, V34, World } from './world.js';
 
 const autopilot = { strategy: 'autopilot', scope: 'upgrade' } as const;
@@ -11,6 +13,17 @@ test('a controller tries the binary, and the cluster is backed up, before the ha
   const plan = await (await upgrading()).plan(autopilot);
   expect([...ancestry(plan)('start-autopilot')].sort()).toEqual(['c1/backup', 'c1/try-binary']);
   expect(stepsOf(plan, 'start-autopilot')[0]!.guards).toEqual(['quorum']);
+});
+
+test('a binary that fails its trial has changed nothing', async () => {
+  const world = await upgrading();
+  const plan = await world.plan(autopilot);
+  const failed = {
+    step: stepsOf(plan, 'try-binary')[0]!,
+    status: 'failed',
+    error: new K0swayError('wrong-binary', ''),
+  } as const;
+  expect(reportOf([failed], await world.declare(), plan).changed).toBe(false);
 });
 
 test('the hand-over waits for the window of every pool that it would disturb', async () => {

@@ -24,6 +24,7 @@ const PRELIMINARY: readonly Step['action']['kind'][] = [
   'checkpoint',
   'check-ports',
   'stage',
+  'try-binary',
   'backup',
   'revoke-tokens',
   'close-roll',
