@@ -30,6 +30,18 @@ test.each([
   expect(await empty({ config: { network } }).refusal(asking)).toBe(code);
 });
 
+test.each([
+  ['is gone', ['c2', 'w1', 'w2'], false],
+  ['is leaving', ['c1', 'c2', 'w1', 'w2'], true],
+])('a worker whose controller %s is moved, and drained only if it can hear', async (_, listed, drain) => {
+  const world = await World.running({ hosts: hosts('c1 c2 w1 w2'), version: V33 });
+  world.edit({ version: V34, hosts: { c1: { reset: true } } });
+  world.file.hosts = Object.fromEntries(listed.map((name) => [name, world.file.hosts[name]!]));
+  if (!drain) world.live = { ...world.live, members: world.live.members!.slice(1) };
+  const { action } = stepsOf(await world.plan(), 'change').find(({ host }) => host === 'w1')!;
+  expect(action).toMatchObject({ drain, swap: { binary: true, server: expect.any(String) } });
+});
+
 test('a worker that outlived its controller is upgraded only once it can be drained', async () => {
   const world = await World.running({ hosts: hosts('c1 w1 w2'), version: V33 });
   const plan = await world.befall('c1', 'wiped').edit({ version: V34 }).plan(restoring());

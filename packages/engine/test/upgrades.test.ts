@@ -147,6 +147,7 @@ describe('quorum and windows', () => {
     world.live = { ...world.live, nodes: [nodeObject('w1', V33, false), ...world.live.nodes.slice(1)] };
     world.dead.add('w2');
     expect((await world.plan()).capacity.workers).toBe(1);
+    expect((await world.plan({ hosts: ['c1', 'w3', 'w4'] })).capacity.workers).toBe(1);
     expect(await world.edit({ options: { maxUnavailable: 1 } }).refusal()).toBe('max-unavailable');
   });
 });

@@ -24,7 +24,8 @@ export class Upkeep {
   /** Everything is on every host, and verified, before anything stops. */
   constructor(private readonly draft: Draft) {
     const kept = draft.declaration.targets.filter((target) => isKept(target, draft.declaration));
-    this.#kept = kept.filter((target) => !awaitsRestoredApi(draft, target));
+    // A worker that outlived its controllers is upgraded once the API is back to drain it.
+    this.#kept = kept.filter((target) => !(draft.options.restoring && changesVersion(target)));
     draft.continues ||= this.#kept.length < kept.length;
     this.#changes = new Map(this.#kept.map((target) => [target, changeOf(draft, target)]));
     const staged = this.#kept.map((target) => planStaging(draft, target, this.#changes.get(target)));
@@ -111,12 +112,6 @@ function isKept(target: Target, { live, targets }: Declaration): boolean {
   const message = 'has the data of an etcd member, but the cluster no longer lists it.';
   const cure = `Remove it with \`k0sway reset --host ${host.name}\`; the next apply then joins it afresh.`;
   throw refusal('not-a-member', message, cure, host.name);
-}
-
-/** A worker that outlived its controllers is upgraded once it can be drained. One that has lost their address cannot be. */
-function awaitsRestoredApi(draft: Draft, target: Target): boolean {
-  if (!draft.options.restoring || !changesVersion(target)) return false;
-  return draft.differencesOf(target.host.name, 'api-server').length === 0;
 }
 
 function planNodeTidying(draft: Draft, { host: { name }, nodeName }: Target): void {

@@ -1,13 +1,24 @@
 import type { Host, MaxUnavailable } from '@k0sway/config';
 import type { Target } from '../declare/declaration.js';
+import { knownAddresses } from '../declare/endpoints.js';
 import { refusal } from '../errors.js';
 import { isReady } from '../kube/objects.js';
+import { addressIn } from '../observe/cluster.js';
 import type { Draft } from './draft.js';
 
 /** Pods need somewhere to go, and a dead kubelet would never confirm their eviction. */
-export function canDrain({ declaration, nodes }: Draft, { facts, nodeName }: Target): boolean {
-  const { enabled } = declaration.cluster.options.drain;
-  return enabled && facts.process !== undefined && isReady(nodes.get(nodeName)) && nodes.size > 1;
+export function canDrain(draft: Draft, target: Target): boolean {
+  const { declaration, nodes } = draft;
+  const isHeard = target.facts.process && isReady(nodes.get(target.nodeName)) && !isStranded(draft, target);
+  return declaration.cluster.options.drain.enabled && nodes.size > 1 && isHeard === true;
+}
+
+/** It follows a controller that is gone. Its node reads Ready for a while yet, as does one from a backup. */
+function isStranded(draft: Draft, { host, facts: { kubeletServer } }: Target): boolean {
+  if (!kubeletServer || draft.differencesOf(host.name, 'api-server').length === 0) return false;
+  return !draft.declaration.targets.some(
+    (other) => other.facts.apiReady && knownAddresses(other).includes(addressIn(kubeletServer)),
+  );
 }
 
 /** Workers go in a sliding window for each pool. Returns its group, and gives that a capacity. */
@@ -17,14 +28,15 @@ export function workerWindow(draft: Draft, { host: { pool } }: Target): string {
   return group;
 }
 
-/** Workers that are down already take up part of the window. */
+/** Workers that are down already take up part of the window, and so do those that did not answer. */
 function roomIn({ declaration, nodes }: Draft, pool: string | undefined): number {
   const { cluster, targets, skipped } = declaration;
   const inPool = (host: Host): boolean => host.role === 'worker' && host.pool === pool && !host.reset;
   const limit = cluster.pools[pool ?? '']?.maxUnavailable ?? cluster.options.maxUnavailable;
-  const dead = skipped.filter(({ host, selected }) => inPool(host) && selected).map(({ host }) => host.name);
-  const room = windowSize(limit, cluster.hosts.filter(inPool).length) - dead.length;
-  if (room <= 0) {
+  const silent = skipped.filter(({ host }) => inPool(host));
+  const dead = silent.filter(({ selected }) => selected).map(({ host }) => host.name);
+  const size = windowSize(limit, cluster.hosts.filter(inPool).length);
+  if (size <= dead.length) {
     const message = `With ${dead.join(', ')} dead, maxUnavailable leaves no room to take another worker down.`;
     const cure =
       'Raise maxUnavailable, or remove the dead with `k0sway reset --host NAME --skip-unreachable`.';
@@ -34,7 +46,7 @@ function roomIn({ declaration, nodes }: Draft, pool: string | undefined): number
     ({ host, facts, nodeName }) =>
       inPool(host) && facts.process && nodes.has(nodeName) && !isReady(nodes.get(nodeName)),
   );
-  return Math.max(1, room - unready.length);
+  return Math.max(1, size - silent.length - unready.length);
 }
 
 function windowSize(limit: MaxUnavailable, workers: number): number {
