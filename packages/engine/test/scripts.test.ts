@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, stat, utimes, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
@@ -82,6 +82,29 @@ describe.skipIf(!canConfine)('on a host', () => {
     await place();
     expect(offsets).toEqual(expected);
     expect(await readFile(at('placed'), 'utf8')).toBe(CONTENT);
+  });
+
+  test('a download carries on from one that a killed run left going, and that one cannot spoil it', async () => {
+    const { at, sh, staged } = await confinedHost();
+    // It fetches a byte at a time, and stops at the sixth and the ninth until it is told to go on.
+    const curl = `for out; do :; done; exec >>"$out"; from=$(stat -c %s "$out"); echo $from >>"$0.starts"
+      for byte in $(seq $((from + 1)) ${CONTENT.length}); do
+        printf %s '${CONTENT}' | cut -b $byte | tr -d '\\n'
+        [ $byte != $PAUSE ] || { : >"$0.at-$byte"; until [ -e "$0.go-$byte" ]; do sleep 0.01; done; }
+      done`;
+    await writeFile(at('curl'), `#!/bin/sh\n${curl}`, { mode: 0o755 });
+    const inputs = { STAGED: staged, SHA256: sha256(CONTENT), SOURCE: 'url', MODE: '600' };
+    const unused = { DESTINATION: '', OWNER: '', EXPORTS: '', CURL_CONFIG: '', DIRECTORY_UMASK: '' };
+    await writeFile(at('receive'), assignments({ ...inputs, ...unused }) + scriptText('receive'));
+
+    const { stdout } = await sh(`cd ${at('')}
+      begin() { PAUSE=$1 sh receive >/dev/null & until [ -e curl.at-$1 ]; do sleep 0.01; done; }
+      begin 6; orphan=$!; begin 9
+      : >curl.go-6; wait $orphan; : >curl.go-9; wait $!
+      echo $? $(cat curl.starts) .placed*`);
+
+    expect(stdout).toBe(`0 0 6 ${basename(staged)}\n`);
+    expect(await readFile(staged, 'utf8')).toBe(CONTENT);
   });
 
   test('a file with another digest replaces nothing, and is not kept', async () => {

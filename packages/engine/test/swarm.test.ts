@@ -15,7 +15,10 @@ interface Network {
   uplink?: number;
   /** Each of these is a list of hosts. */
   slow?: number[];
+  hangs?: number[];
   hangsAtTheEnd?: number[];
+  /** These hold 20 MB from an interrupted run. */
+  partlyDone?: number[];
   broken?: number[];
   cannotListen?: number[];
   cutOff?: number[];
@@ -45,14 +48,15 @@ async function spread({ hosts = everyHost.length, uplink = 12, ...faults }: Netw
       .for('digest')
       .deliver({ host: index, privateAddresses: [`${index}`] } as unknown as Target, '/file', {
         async direct(signal, onSent) {
+          if (has('hangs', index)) await once(signal, 'abort').then(() => signal.throwIfAborted());
           const share = Number(!has('slow', index));
           sharing += share;
           try {
-            for (let left = MEGABYTES; left > 0; left--, sent++) {
+            for (let left = MEGABYTES - (has('partlyDone', index) ? 20 : 0); left > 0; left--, sent++) {
               await sleep(share ? (1000 * sharing) / uplink : 10_000);
               signal.throwIfAborted();
               if (has('broken', index)) throw new Error('the disk is full');
-              onSent((left - 1) << 20);
+              onSent(1 << 20, (left - 1) << 20);
             }
           } finally {
             sharing -= share;
@@ -98,8 +102,16 @@ test.each(['slow', 'hangsAtTheEnd'])('a first host gives way, and gets it from a
   expect(await spread({ [fault]: [0] })).toMatchObject({ direct: [1], holders: 20 });
 });
 
+test('those who miss a first host that is dead as a peer share one more upload', async () => {
+  expect(await spread({ deadAsPeer: [0] })).toMatchObject({ copies: 2, holders: 20 });
+});
+
+test('a first host and its rivals that all hang give way', async () => {
+  expect(await spread({ hangs: [0, 1, 2] })).toMatchObject({ direct: [3], holders: 20 });
+});
+
 test.each([2, 0.5, 0.1])('a thin uplink of %f MB/s still carries it about once', async (uplink) => {
-  const { direct, copies } = await spread({ uplink });
+  const { direct, copies } = await spread({ uplink, partlyDone: [0, 1] });
   expect(direct).toEqual([0]);
   expect(copies).toBeLessThan(1.1);
 });

@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
 import { Readable } from 'node:stream';
-import { isK0swayError, type MaybeSensitive, reveal, Sensitive } from '@k0sway/secrets';
+import { isK0swayError, K0swayError, type MaybeSensitive, reveal, Sensitive } from '@k0sway/secrets';
 import pRetry from 'p-retry';
 import { type Artifact, digestMismatch, type Origin, type WantedFile } from '../artifacts/artifact.js';
 import { stagedPath } from '../artifacts/destinations.js';
@@ -10,11 +10,15 @@ import type { Target } from '../declare/declaration.js';
 import { DAY_MS, type Output, type RunOptions } from '../host/shell.js';
 import type { Variables } from '../host/variables.js';
 import type { Run } from './context.js';
+import type { Send } from './upload.js';
 
 const PARTLY_THERE = 3;
 const WRONG_DIGEST = 4;
 /** Smaller files are sent sooner than a peer could be set up. */
 const WORTH_SHARING_BYTES = 16 << 20;
+const STALL_MINUTES = 10;
+/** The host's own limit on a transfer from a peer, and time for the digest. */
+const PEER_PATIENCE_MS = 20 * 60_000;
 
 export function stagedPathOf({ install }: Target, { destination, artifact }: WantedFile): string {
   return stagedPath(destination, artifact.sha256, install.paths.dataDir);
@@ -54,16 +58,23 @@ export async function deliver(run: Run, target: Target, file: WantedFile, place:
 
   const { size, open } = await readerOf(run, artifact);
   const report = transferReporter(run.session.emit, { host: target.host.name, name: artifact.name });
-  const upload = async (signal: AbortSignal, onSent?: (left: number) => void): Promise<void> => {
-    const onBytes = (bytes: number): void => {
-      onSent?.(size - bytes);
-      report(bytes, size);
-    };
-    const sendFrom = (offset: number): Promise<Output> =>
-      receive(
-        { SOURCE: 'operator', SIZE: size, OFFSET: offset },
-        { stdin: counted(() => open(offset), offset, onBytes), signal },
+  const upload = async (signal: AbortSignal, onSent?: Parameters<Send>[1]): Promise<void> => {
+    const sendFrom = (offset: number): Promise<Output> => {
+      const stalled = new AbortController();
+      const silence = setTimeout(() => stalled.abort(stall(target, artifact)), STALL_MINUTES * 60_000);
+      const stdin = counted(
+        () => open(offset),
+        (part, all) => {
+          silence.refresh();
+          onSent?.(part, size - offset - all);
+          report(offset + all, size);
+        },
       );
+      return receive(
+        { SOURCE: 'operator', SIZE: size, OFFSET: offset },
+        { stdin, signal: AbortSignal.any([signal, stalled.signal]) },
+      ).finally(() => clearTimeout(silence));
+    };
     const first = await sendFrom(0);
     const resumed = first.exitCode === PARTLY_THERE ? await sendFrom(Number(first.stdout)) : undefined;
     // What was there may have been the damaged part.
@@ -75,11 +86,21 @@ export async function deliver(run: Run, target: Target, file: WantedFile, place:
     direct: (signal, onSent) =>
       run.uploads(resuming, () => upload(AbortSignal.any([run.signal, signal]), onSent)),
     fromPeer: async ({ address, port }) => {
-      const { exitCode } = await resuming(() => receive({ SOURCE: 'peer', PEER: address, PEER_PORT: port }));
+      const { exitCode } = await resuming(() =>
+        receive({ SOURCE: 'peer', PEER: address, PEER_PORT: port }, { timeoutMs: PEER_PATIENCE_MS }),
+      );
       const passed = exitCode === 0;
       if (passed) report(size, size);
       return passed;
     },
+  });
+}
+
+function stall({ host }: Target, { name }: Artifact): K0swayError {
+  const message = `${host.name}: the upload of ${name} has stood still for ${STALL_MINUTES} minutes.`;
+  return new K0swayError('command-timeout', message, {
+    host: host.name,
+    hint: 'Check the host’s disk, and run the command again: the upload resumes.',
   });
 }
 
@@ -110,12 +131,12 @@ async function readerOf(
   };
 }
 
-function counted(open: () => Readable, start: number, onBytes: (bytes: number) => void): Readable {
+function counted(open: () => Readable, onBytes: (part: number, all: number) => void): Readable {
   async function* count(): AsyncGenerator<Buffer> {
-    let bytes = start;
+    let bytes = 0;
     for await (const chunk of open() as AsyncIterable<Buffer>) {
       yield chunk;
-      onBytes((bytes += chunk.length));
+      onBytes(chunk.length, (bytes += chunk.length));
     }
   }
   return Readable.from(count(), { objectMode: false });

@@ -50,15 +50,19 @@ class Swarm {
 
   /** `path` is where the file will stay until this resolves. */
   async deliver(target: Target, path: string, courier: Courier): Promise<void> {
-    for (let turns = 0; ; turns++) {
-      const { peer, against } = await this.#turn(turns > 0);
+    let [misses, keepsPlace] = [0, false];
+    for (;;) {
+      const { peer, against } = await this.#turn(keepsPlace);
+      // A rival that loses goes to the back, so that the next race is with another.
+      keepsPlace = against === undefined;
       try {
         const passed = peer !== undefined && (await this.#pass(peer, courier));
-        // Where peers work, the first miss may be that peer's fault. A later one is this host's.
-        const oddMiss = peer !== undefined && !passed && this.#peersWork;
-        if (oddMiss && turns === 0) continue;
+        const missed = peer !== undefined && !passed;
+        // The first miss may be that peer's fault. Where peers work, a later one is this host's.
+        if (missed && ++misses === 1) continue;
+        const isOdd = missed && this.#peersWork;
         if (!passed && !(await this.#upload(courier, against))) continue;
-        if (!oddMiss && this.#waiting.length > 0) await this.#serve(target, path);
+        if (!isOdd && this.#waiting.length > 0) await this.#serve(target, path);
         return;
       } finally {
         this.#active--;
@@ -71,9 +75,9 @@ class Swarm {
     await Promise.all(this.#listeners.map((listener) => listener.release()));
   }
 
-  #turn(again: boolean): Promise<Turn> {
+  #turn(atFront: boolean): Promise<Turn> {
     return new Promise((resolve) => {
-      if (again) this.#waiting.unshift(resolve);
+      if (atFront) this.#waiting.unshift(resolve);
       else this.#waiting.push(resolve);
       this.#dispatch();
     });

@@ -6,9 +6,11 @@ const FIRST_PATIENCE_MS = 3000;
 const DIGEST_PATIENCE_MS = 30_000;
 /** A rival has further to go, because its first megabytes only fill buffers. */
 const RACE_BYTES = { leader: 4 * MIB, rival: 12 * MIB };
+/** A race in which neither has sent anything for this long is called off. */
+const STANDSTILL_MS = 15_000;
 
-/** Sends a file from this machine, and reports after each part how much is left. */
-export type Send = (signal: AbortSignal, onSent: (left: number) => void) => Promise<void>;
+/** Sends a file from this machine, and reports each part's size and how much is left. */
+export type Send = (signal: AbortSignal, onSent: (bytes: number, left: number) => void) => Promise<void>;
 
 /** An upload that others wait for. Only a race can tell whether a slow one is the fault of its host or of our line. */
 export class Upload {
@@ -26,7 +28,7 @@ export class Upload {
   ) {
     const { signal } = this.#giveWay;
     this.#startClock(FIRST_PATIENCE_MS);
-    this.done = send(signal, (left) => this.#advance(left))
+    this.done = send(signal, (bytes, left) => this.#advance(bytes, left))
       .then(() => true)
       .catch((error: unknown) => {
         if (!signal.aborted) throw error;
@@ -35,12 +37,23 @@ export class Upload {
       .finally(() => clearTimeout(this.#clock));
   }
 
-  /** The loser gives way. If one of them fails, the other goes on. */
+  /** The loser gives way, and in a standstill the rival does. If one of them fails, the other goes on. */
   async race(rival: Upload): Promise<void> {
+    let watch: NodeJS.Timeout | undefined;
+    const standstill = new Promise<Upload>((resolve) => {
+      let before = this.#sent;
+      watch = setInterval(() => {
+        const sent = this.#sent + rival.#sent;
+        if (sent === before) resolve(rival);
+        before = sent;
+      }, STANDSTILL_MS);
+    });
     const loser = await Promise.race([
       this.#moves(RACE_BYTES.leader).then((won) => won && rival),
       rival.#moves(RACE_BYTES.rival).then((won) => won && this),
+      standstill,
     ]);
+    clearInterval(watch);
     if (!loser) return;
     clearTimeout(loser.#clock);
     loser.#giveWay.abort();
@@ -54,9 +67,9 @@ export class Upload {
     });
   }
 
-  #advance(left: number): void {
+  #advance(bytes: number, left: number): void {
     const laps = Math.floor(this.#sent / LAP_BYTES);
-    this.#sent += Math.max(0, (this.#left ?? left) - left);
+    this.#sent += bytes;
     this.#left = left;
     if (left === 0) this.#startClock(DIGEST_PATIENCE_MS);
     else if (Math.floor(this.#sent / LAP_BYTES) > laps) this.#clock?.refresh();
