@@ -18,9 +18,8 @@ if [ -z "$pid" ]; then
     stale_lease=none
     scrub && write_file "$DATA_DIR/kubelet.conf" "$KUBELET_CONFIG" || exit 1
   fi
-  reload_units
-  # A unit that is waiting to be restarted would ignore the start.
-  stop_service && start_service
+  # Installing has stopped the unit and reloaded it. Otherwise, one that waits to be restarted would ignore the start.
+  { [ -n "$JUST_INSTALLED" ] || { reload_units; stop_service; }; } && start_service
 else
   stale_lease=
 fi

@@ -58,10 +58,10 @@ function planReadying(draft: Draft, fresh: readonly Target[], joining: readonly 
   // A firewall that we manage has to be open before its ports are tried.
   for (const target of ordered) if (target.firewall) planFiles(draft, target, [vetted]);
   const ports = planPortCheck(draft, fresh);
-  for (const target of ordered) {
-    if (!target.firewall) planFiles(draft, target, [ports, vetted]);
-    planPreparation(draft, target, [ports, vetted]);
-  }
+  for (const target of ordered) if (!target.firewall) planFiles(draft, target, [ports, vetted]);
+  // Hosts may share their hardware, and nothing can join before the founder is up.
+  const installed = founder && planPreparation(draft, founder, [ports]);
+  for (const target of joining) planPreparation(draft, target, [ports, installed]);
 }
 
 function planPortCheck(draft: Draft, fresh: readonly Target[]): string | undefined {
@@ -78,8 +78,8 @@ function planFiles(draft: Draft, target: Target, after: After): void {
   planPlacing(draft, target, itemsOf(compareFiles(target)), { after });
 }
 
-function planPreparation(draft: Draft, { host }: Target, after: After): void {
-  draft.add(host.name, { kind: 'prepare' }, `Install k0s as a ${host.role}`, {
+function planPreparation(draft: Draft, { host }: Target, after: After): string {
+  return draft.add(host.name, { kind: 'prepare' }, `Install k0s as a ${host.role}`, {
     after,
     group: 'hosts',
     differences: draft.differencesOf(host.name, 'host'),

@@ -19,6 +19,7 @@ export async function start(run: Run, { host, action: { mode } }: StepOf<'start'
   const { token, kubeconfig } = mode === 'join' ? await joinCredentials(run, target) : {};
   const variables = {
     ...healthVariables(run, target, kubeconfig ? 'again' : 'first'),
+    JUST_INSTALLED: mode !== 'resume',
     JOIN_TOKEN: token,
     KUBELET_CONFIG: kubeconfig,
     PLACEHOLDER: mode !== 'found' && tokenPlaceholder(target.binary.version),
@@ -47,6 +48,7 @@ export async function awaitStart(
   const variables = {
     ...installVariables(target),
     ...healthVariables(run, target, 'again'),
+    JUST_INSTALLED: '',
     JOIN_TOKEN: '',
     KUBELET_CONFIG: '',
     PLACEHOLDER: '',
