@@ -5,15 +5,19 @@ set -eu
 k0s=/usr/local/bin/k0s
 
 await() {
-  tries=1500
+  tries=3000
   until "$@" >/dev/null 2>&1; do
     tries=$((tries - 1))
     [ $tries -gt 0 ] || { echo "Gave up waiting for: $*" >&2 && exit 1; }
-    sleep 0.2
+    sleep 0.1
   done
 }
 
-get() { $k0s kubectl --request-timeout=5s get --raw "$1"; }
+# A tenth of kubectl's cost. The API server would indent its JSON for a client called curl.
+get() {
+  pki=/var/lib/k0s/pki
+  curl -fsS -m 5 -A floor --cacert $pki/ca.crt --cert $pki/admin.crt --key $pki/admin.key "https://localhost:6443$1"
+}
 
 fetch() {
   curl -fsSo $k0s.new "$1"
@@ -23,16 +27,13 @@ fetch() {
 }
 
 # Its input is k0s.yaml.
-configure() { mkdir -p /etc/k0s && cat >/etc/k0s/k0s.yaml; }
+install() { mkdir -p /etc/k0s && cat >/etc/k0s/k0s.yaml && : >/root/token && $k0s install "$@"; }
 
 # Its input is the join token, where there is one.
 start() {
-  role=$1
   cat >/root/token
-  [ ! -s /root/token ] || set -- "$@" --token-file=/root/token
-  $k0s install "$@"
-  systemctl start "k0s$role"
-  [ "$role" = worker ] || await get /readyz
+  systemctl start "k0s$1"
+  [ "$1" = worker ] || await get /readyz
 }
 
 token() { $k0s token create --role="$1"; }
