@@ -41,7 +41,8 @@ deadline=$((now + PATIENCE))
 while unfinished; do
   tick
   [ "$now" -lt "$deadline" ] || fail 'the transaction has not ended'
-  sleep 0.1
+  # The transaction holds the lock, so this ends the moment that it does.
+  sleep 0.05 && timeout 5 flock "$lock" true
 done
 flock "$lock" true
 for marker in "$journal"/at-*; do section outcome && printf %s "${marker##*/at-}"; done

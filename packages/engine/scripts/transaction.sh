@@ -52,7 +52,7 @@ may_revert() {
   done
 }
 
-restart() { reload_units && start_service && await_health; }
+restart() { start_service && await_health; }
 
 # The journal moves first: a second run must never find it unfinished with the previous files gone.
 finish() {
@@ -69,14 +69,20 @@ begin() {
   report_problem
   VERSION=$PREVIOUS_VERSION
   note_lease
-  restart
+  reload_units && restart
   finish rolled-back
+}
+
+# A reload is slow, and the host is down meanwhile. systemd judges by dates, so it is not asked about files of ours.
+renew_unit() {
+  [ -z "$INSTALL_ARGUMENTS" ] || install_unit || return 1
+  if [ -n "$SWAPS_FILES" ] || ! unit_is_loaded; then reload_units; fi
 }
 
 go_forward() {
   stop_service
   problem='the new files could not be put in place'
-  if each_swap swap_in && { [ -z "$INSTALL_ARGUMENTS" ] || install_unit; } && note_lease && restart; then
+  if each_swap swap_in && renew_unit && note_lease && restart; then
     [ -z "$INSTALL_ARGUMENTS" ] || { locate_unit && cp "$unit" "$state/unit"; }
     finish applied
     remember "$BINARY" "$SHA256"

@@ -71,7 +71,7 @@ export class SimulatedApi {
     if (verb === 'patch') {
       const patch = JSON.parse(input) as Fields;
       for (const node of words.flatMap((word) => this.#nodes.get(word) ?? [])) mergePatch(node, patch);
-    } else if (!['create', 'delete', 'drain'].includes(verb ?? '')) {
+    } else if (!['create', 'drain'].includes(verb ?? '')) {
       throw new Error(`Not simulated: kubectl ${words.join(' ')}`);
     }
     return '';

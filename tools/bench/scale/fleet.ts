@@ -50,7 +50,10 @@ export class Fleet implements Connector {
   #answer(host: SimulatedHost, inputs: Inputs, input: string): Sections {
     const { QUERIES, ARGUMENTS, STACK } = inputs;
     if (QUERIES !== undefined) return 'FILES' in inputs ? host.probe(inputs) : host.query(QUERIES);
-    if (inputs.API_PATH) return { '': this.api.kubectl(['get', '--raw', inputs.API_PATH], input) };
+    if (inputs.API_PATH) {
+      const verb = 'OBJECT' in inputs ? 'create' : 'get';
+      return { '': this.api.kubectl([verb, '--raw', inputs.API_PATH], input) };
+    }
     if (ARGUMENTS === 'kubeconfig admin') return { '': ADMIN_KUBECONFIG };
     if (ARGUMENTS !== undefined) return { '': this.api.kubectl(split(ARGUMENTS), input) };
     if ('JOIN_TOKEN' in inputs) return host.start(inputs);

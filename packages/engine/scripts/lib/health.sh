@@ -65,8 +65,11 @@ await_health() {
   while alive; do
     if pass_checks; then
       [ "$SETTLE" != 0 ] || return 0
-      sleep "$SETTLE"
-      alive && pass_checks && runs_version && return 0
+      sleep "$SETTLE" &
+      runs_version
+      is_version=$?
+      wait $!
+      [ $is_version = 0 ] && alive && pass_checks && return 0
     fi
     tick
     if [ "$now" -ge "$deadline" ]; then problem="after $TIMEOUT s $problem" && return 1; fi

@@ -36,6 +36,15 @@ read_api() {
   kubectl_as "$1" --request-timeout="$3s" get --raw "$2"
 }
 
+# write_api METHOD PATH TYPE BODY WORDS...: where curl fails, kubectl tries with those words, and says why.
+write_api() {
+  printf %s "$4" | curl_api "$DATA_DIR/pki/admin.conf" "$2" -m 20 -X "$1" -H "Content-Type: $3" --data-binary @- \
+    2>/dev/null && return
+  body=$4
+  shift 4
+  printf %s "$body" | kubectl --request-timeout=20s "$@"
+}
+
 api_get() { read_api "$DATA_DIR/pki/admin.conf" "$1" "$2"; }
 
 api_ready() { api_get /readyz 5 >/dev/null 2>&1; }

@@ -25,6 +25,8 @@ alive() { [ -n "$pid" ] && [ -e "/proc/$pid/exe" ]; }
 
 reload_units() { [ "$init" != systemd ] || systemctl daemon-reload; }
 
+unit_is_loaded() { [ "$init" != systemd ] || [ "$(systemctl show -p NeedDaemonReload "$SERVICE")" = NeedDaemonReload=no ]; }
+
 enable_service() {
   if [ "$init" = systemd ]; then systemctl -q enable "$SERVICE"; else rc-update -q add "$SERVICE" default; fi
 }

@@ -63,14 +63,11 @@ export class KubeApi {
 
   /** An object that is there already is taken for our own earlier try. */
   async create(path: string, object: object): Promise<void> {
-    await this.kubectl(['create', '--raw', path, '-f', '-'], {
-      stdin: asJson(object),
-      tolerate: /\(AlreadyExists\)/,
-    });
+    await this.#onAny('write-object', { API_PATH: path, OBJECT: asJson(object) }, { tolerate: /\(AlreadyExists\)/ });
   }
 
   async delete(path: string): Promise<void> {
-    await this.kubectl(['delete', '--raw', path], { tolerate: NOT_FOUND });
+    await this.#onAny('write-object', { API_PATH: path, OBJECT: '' }, { tolerate: NOT_FOUND });
   }
 
   async patch(

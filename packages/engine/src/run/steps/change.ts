@@ -109,6 +109,7 @@ function programOf(run: Run, target: Target, { swap, undo }: Swapping): Variable
     ...healthVariables(run, target, 'again'),
     ID: id,
     SWAPS: swaps.flat(),
+    SWAPS_FILES: Boolean(swap.service || swap.files?.length),
     INSTALL_ARGUMENTS: swap.service && unitArguments(target),
     PREVIOUS_VERSION: facts.binary?.version ?? currentVersion(facts),
     UNDO: undo,
