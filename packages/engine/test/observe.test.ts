@@ -1,10 +1,23 @@
 import { expect, it, vi } from 'vitest';
+import { Answers } from '../src/kube/answers.js';
+import { parseMembers } from '../src/observe/cluster.js';
 import type { HostFacts } from '../src/observe/facts.js';
 import { observe } from '../src/observe/observe.js';
 import { probe } from '../src/observe/probe.js';
 import { hosts, World } from './world.js';
 
 vi.mock('../src/observe/probe.js');
+
+it.each([
+  ['etcd', [{ name: 'c1', peerURLs: ['https://10.0.0.1:2380'] }, { peerURLs: ['https://[fd00::2]:2380'] }]],
+  ['k0s', { '': 'https://[fd00::2]:2380', c1: 'https://10.0.0.1:2380' }],
+])('reads the members as %s lists them, with one that has not started', (_, members) => {
+  const answers = new Answers('c1', new Map([['api members', JSON.stringify({ members })]]));
+  expect(parseMembers(answers)).toEqual([
+    { name: '', address: 'fd00::2' },
+    { name: 'c1', address: '10.0.0.1' },
+  ]);
+});
 
 it.each([
   [2, false],

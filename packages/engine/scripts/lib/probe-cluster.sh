@@ -6,10 +6,17 @@ ask() {
   section "api $1"
   case $1 in
     /*) api_get "$1" 30 ;;
-    members) timeout 20 "$BINARY" etcd member-list --data-dir "$DATA_DIR" ;;
+    members) ask_etcd 2>/dev/null || timeout 20 "$BINARY" etcd member-list --data-dir "$DATA_DIR" ;;
     objects) printf %s "$OBJECTS" | kubectl --request-timeout=30s get -f - --ignore-not-found -o json ;;
     *) kubectl --request-timeout=30s get "$1" -A -l k0s.k0sproject.io/stack -o json ;;
   esac 2>&1 || echo "error: the query ended with status $?"
+}
+
+# etcd's HTTP gateway answers in a fifth of the time that k0s takes to start, but it can be turned off.
+ask_etcd() {
+  pki=$DATA_DIR/pki/etcd
+  curl -q -fsS --noproxy '*' -m 3 --cacert "$pki/ca.crt" --cert "$pki/peer.crt" --key "$pki/peer.key" \
+    -d '{"linearizable":true}' https://127.0.0.1:2379/v3/cluster/member/list
 }
 
 # Asks everything at once. The pipes keep the answers apart, with no temporary file.

@@ -63,7 +63,11 @@ export class KubeApi {
 
   /** An object that is there already is taken for our own earlier try. */
   async create(path: string, object: object): Promise<void> {
-    await this.#onAny('write-object', { API_PATH: path, OBJECT: asJson(object) }, { tolerate: /\(AlreadyExists\)/ });
+    await this.#onAny(
+      'write-object',
+      { API_PATH: path, OBJECT: asJson(object) },
+      { tolerate: /\(AlreadyExists\)/ },
+    );
   }
 
   async delete(path: string): Promise<void> {

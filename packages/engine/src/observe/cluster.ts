@@ -8,6 +8,9 @@ import type { AutopilotPlan, KubeChart, KubeNode, KubeObject, KubePod } from '..
 import { PATHS } from '../kube/paths.js';
 import type { ClusterFacts, EtcdMember } from './facts.js';
 
+/** As etcd gives it, where a member that has not started has no name; or as k0s does. */
+type MemberList = { name?: string; peerURLs: [string] }[] | Record<string, string>;
+
 const TOKEN_ID_LENGTH = 6;
 
 /** Listed whenever there are stacks, because pruning one of these destroys data. */
@@ -55,8 +58,12 @@ export function parseCluster(host: string, sections: Sections): ClusterFacts {
 }
 
 export function parseMembers(answers: Answers): EtcdMember[] | undefined {
-  const members = answers.object<{ members: Record<string, string> }>('members')?.members;
-  return members && Object.entries(members).map(([name, url]) => ({ name, address: addressIn(url) }));
+  const members = answers.object<{ members: MemberList }>('members')?.members;
+  if (!members) return undefined;
+  const pairs = Array.isArray(members)
+    ? members.map(({ name = '', peerURLs: [url] }): [string, string] => [name, url])
+    : Object.entries(members);
+  return pairs.sort().map(([name, url]) => ({ name, address: addressIn(url) }));
 }
 
 /** The host of a URL, without the brackets of IPv6. */

@@ -110,6 +110,9 @@ function etcdHandler(member: Member, version: string): Handler {
     if (request.url === '/leave')
       return member.propose({ type: 'remove-member', ...(body as { url: string }) });
     if (!(await member.hasQuorum())) throw new Error('etcdserver: no leader');
-    return request.url === '/members' ? { members: member.state.members } : { health: 'true', reason: '' };
+    const { members } = member.state;
+    if (request.url === '/v3/cluster/member/list')
+      return { members: Object.entries(members).map(([name, url]) => ({ name, peerURLs: [url] })) };
+    return request.url === '/members' ? { members } : { health: 'true', reason: '' };
   };
 }
