@@ -1,7 +1,7 @@
-import { expect, it } from 'vitest';
-import { patiently, SLOW } from '../support/environment.js';
-import { chart, chartRepository, CHARTS, manifest } from '../support/fixtures.js';
-import { scenario } from '../support/testbed.js';
+import { expect, it, vi } from 'vitest';
+import { patiently, SLOW, VERSIONS } from '../support/environment.js';
+import { chart, chartRepository, CHARTS, manifest, pod } from '../support/fixtures.js';
+import { outcomes, scenario } from '../support/testbed.js';
 
 const CLUSTER_CONFIG = '/apis/k0s.k0sproject.io/v1beta1/namespaces/kube-system/clusterconfigs/k0s';
 const namespace = (name: string) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
@@ -79,3 +79,41 @@ for (const dynamicConfig of SLOW ? [false, true] : [false]) {
     });
   });
 }
+
+scenario(
+  'restoring to a new address and a newer k0s',
+  { controllers: 2, workers: 2, age: 'old' },
+  (bed) => {
+    it('moves and upgrades the workers, with no wait for evictions that they cannot hear of', async () => {
+      bed.list('controller-1', 'worker-1', 'worker-2');
+      bed.spec.options = { drain: { timeout: '20s' } };
+      await bed.ok('apply');
+      const create = () =>
+        bed.create('/api/v1/namespaces/default/pods', pod('kept', { nodeName: 'worker-1' }));
+      // The namespace's service account comes a moment after the API.
+      await vi.waitFor(create, patiently);
+      const { path } = await bed.ok('backup');
+      await bed.sandbox.rebuild('controller-1');
+      bed.list('controller-2', 'worker-1', 'worker-2');
+      bed.via = 'controller-2';
+      bed.use(VERSIONS.new, await bed.binary('new'));
+
+      const restored = await bed.ok('restore', path, '--yes');
+
+      expect(outcomes(restored)).toMatchObject({ 'worker-1': 'upgraded', 'worker-2': 'upgraded' });
+      expect(
+        (await bed.get('/api/v1/namespaces/default/pods/kept')).metadata.deletionTimestamp,
+      ).toBeUndefined();
+      expect((await bed.ok('apply')).changed).toBe(false);
+    });
+
+    it('restarts with a drop-in that systemd has not yet loaded', async () => {
+      const folder = '/etc/systemd/system/k0sworker.service.d';
+      await bed.sh('worker-1', `mkdir -p ${folder} && cat >${folder}/own.conf`, '[Service]\nNice=3\n');
+      await bed.ok('restart', '--host', 'worker-1');
+      const nice = 'ps -o ni= -p "$(systemctl show --value -p MainPID k0sworker)"';
+      expect(Number(await bed.sh('worker-1', nice))).toBe(3);
+    });
+  },
+  SLOW,
+);
