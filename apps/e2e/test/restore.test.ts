@@ -86,7 +86,7 @@ scenario(
   (bed) => {
     it('moves and upgrades the workers, with no wait for evictions that they cannot hear of', async () => {
       bed.list('controller-1', 'worker-1', 'worker-2');
-      bed.spec.options = { drain: { timeout: '20s' } };
+      bed.spec.options = { drain: { timeout: '20s', gracePeriod: '1s' } };
       await bed.ok('apply');
       const create = () =>
         bed.create('/api/v1/namespaces/default/pods', pod('kept', { nodeName: 'worker-1' }));
