@@ -84,12 +84,12 @@ scenario(
   'restoring to a new address and a newer k0s',
   { controllers: 2, workers: 2, age: 'old' },
   (bed) => {
-    it('moves and upgrades the workers, with no wait for evictions that they cannot hear of', async () => {
+    it('moves each worker, so that it hears of its drain, and then upgrades it', async () => {
       bed.list('controller-1', 'worker-1', 'worker-2');
       bed.spec.options = { drain: { timeout: '20s', gracePeriod: '1s' } };
       await bed.ok('apply');
       const create = () =>
-        bed.create('/api/v1/namespaces/default/pods', pod('kept', { nodeName: 'worker-1' }));
+        bed.create('/api/v1/namespaces/default/pods', pod('evicted', { nodeName: 'worker-1' }));
       // The namespace's service account comes a moment after the API.
       await vi.waitFor(create, patiently);
       const { path } = await bed.ok('backup');
@@ -101,9 +101,7 @@ scenario(
       const restored = await bed.ok('restore', path, '--yes');
 
       expect(outcomes(restored)).toMatchObject({ 'worker-1': 'upgraded', 'worker-2': 'upgraded' });
-      expect(
-        (await bed.get('/api/v1/namespaces/default/pods/kept')).metadata.deletionTimestamp,
-      ).toBeUndefined();
+      expect(await bed.get('/api/v1/namespaces/default/pods/evicted')).toBeUndefined();
       expect((await bed.ok('apply')).changed).toBe(false);
     });
 

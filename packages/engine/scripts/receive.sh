@@ -17,18 +17,18 @@ from_operator() {
   [ "$(stat -c %s "$file")" = "$SIZE" ] || fail 'the transfer was cut short'
 }
 
-# An attempt that has lost its connection goes on. So each has a file of its own, which starts as a copy of the last.
+# An attempt that has lost its connection goes on, so each has a file of its own. A download's starts as the last one's.
 work_apart() {
   file=$STAGED.$$
   for earlier in "$STAGED" "$STAGED".*; do
-    [ -z "$SHA256" ] || cp "$earlier" "$file" 2>/dev/null
+    [ "$SOURCE" != url ] || [ -z "$SHA256" ] || cp "$earlier" "$file" 2>/dev/null
     rm -f "$earlier"
   done
 }
 
 from_peer() {
   can_connect "$PEER" "$PEER_PORT" || exit 5
-  work_apart && : >"$file"
+  work_apart
   receive_from "$PEER" "$PEER_PORT" 900 >"$file" &
   receiver=$!
   { await_stall && kill "$receiver"; } </dev/null >/dev/null 2>&1 &

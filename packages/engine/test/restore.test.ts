@@ -1,7 +1,11 @@
 import { expect, test } from 'vitest';
 import { clusterId } from '../src/observe/cluster-id.js';
 import { needsConsent } from '../src/plan/step.js';
+import { Run } from '../src/run/context.js';
+import { change } from '../src/run/steps/change.js';
+import { withSession } from '../src/session.js';
 import { OUR_CA } from './authorities.js';
+import { answering } from './support.js';
 import { type File, hosts, idsOf, stepsOf, V33, V34, World } from './world.js';
 
 const restoring = (more: object = {}) => ({ restoring: { cluster: clusterId(OUR_CA), charts: [], ...more } });
@@ -30,21 +34,28 @@ test.each([
   expect(await empty({ config: { network } }).refusal(asking)).toBe(code);
 });
 
-test.each([
-  ['is gone', ['c2', 'w1', 'w2'], false],
-  ['is leaving', ['c1', 'c2', 'w1', 'w2'], true],
-])('a worker whose controller %s is moved, and drained only if it can hear', async (_, listed, drain) => {
-  const world = await World.running({ hosts: hosts('c1 c2 w1 w2'), version: V33 });
-  world.edit({ version: V34, hosts: { c1: { reset: true } } });
-  world.file.hosts = Object.fromEntries(listed.map((name) => [name, world.file.hosts[name]!]));
-  if (!drain) world.live = { ...world.live, members: world.live.members!.slice(1) };
-  const { action } = stepsOf(await world.plan(), 'change').find(({ host }) => host === 'w1')!;
-  expect(action).toMatchObject({ drain, swap: { binary: true, server: expect.any(String) } });
-});
-
 test('a worker that outlived its controller is upgraded only once it can be drained', async () => {
   const world = await World.running({ hosts: hosts('c1 w1 w2'), version: V33 });
   const plan = await world.befall('c1', 'wiped').edit({ version: V34 }).plan(restoring());
   expect(plan.steps.filter(({ host }) => host?.startsWith('w'))).toEqual([]);
   expect(plan.continues).toBe(true);
+});
+
+test('a worker that follows a lost address moves on its old k0s, and is then drained and upgraded', async () => {
+  const world = await World.running({ hosts: hosts('c1 w1 w2'), version: V33 });
+  world.set('w1', { kubeletServer: 'https://192.0.2.9:6443' }).edit({ version: V34 });
+  const step = stepsOf(await world.plan(), 'change').find(({ host }) => host === 'w1')!;
+  const done: string[] = [];
+  const options = answering(({ PROGRAM, SERVER, VERSION, ARGUMENTS }) => {
+    if (PROGRAM) done.push(`restart ${VERSION}${SERVER ? ', moved' : ''}`);
+    if (ARGUMENTS?.startsWith('drain')) done.push('drain');
+    return {};
+  });
+  const declaration = await world.declare();
+
+  await withSession(declaration.cluster, options, (session) =>
+    change(new Run(session, declaration, {}), step),
+  );
+
+  expect(done).toEqual([`restart ${V33}, moved`, 'drain', `restart ${V34}, moved`]);
 });

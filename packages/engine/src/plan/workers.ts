@@ -1,24 +1,13 @@
 import type { Host, MaxUnavailable } from '@k0sway/config';
 import type { Target } from '../declare/declaration.js';
-import { knownAddresses } from '../declare/endpoints.js';
 import { refusal } from '../errors.js';
 import { isReady } from '../kube/objects.js';
-import { addressIn } from '../observe/cluster.js';
 import type { Draft } from './draft.js';
 
 /** Pods need somewhere to go, and a dead kubelet would never confirm their eviction. */
-export function canDrain(draft: Draft, target: Target): boolean {
-  const { declaration, nodes } = draft;
-  const isHeard = target.facts.process && isReady(nodes.get(target.nodeName)) && !isStranded(draft, target);
-  return declaration.cluster.options.drain.enabled && nodes.size > 1 && isHeard === true;
-}
-
-/** It follows a controller that is gone. Its node reads Ready for a while yet, as does one from a backup. */
-function isStranded(draft: Draft, { host, facts: { kubeletServer } }: Target): boolean {
-  if (!kubeletServer || draft.differencesOf(host.name, 'api-server').length === 0) return false;
-  return !draft.declaration.targets.some(
-    (other) => other.facts.apiReady && knownAddresses(other).includes(addressIn(kubeletServer)),
-  );
+export function canDrain({ declaration, nodes }: Draft, { facts, nodeName }: Target): boolean {
+  const { enabled } = declaration.cluster.options.drain;
+  return enabled && facts.process !== undefined && isReady(nodes.get(nodeName)) && nodes.size > 1;
 }
 
 /** Workers go in a sliding window for each pool. Returns its group, and gives that a capacity. */

@@ -53,8 +53,10 @@ export async function deliver(run: Run, target: Target, file: WantedFile, place:
       throw digestMismatch(artifact.name, artifact.sha256 ?? '', output.stdout, target.host.name);
     if (output.exitCode !== 0) throw shell.failure(output);
   };
-  if (origin.from === 'host')
-    return settle(await receive({ SOURCE: 'url', EXPORTS: exportsOf(target), ...urlVariables(origin) }));
+  if (origin.from === 'host') {
+    const source = { SOURCE: 'url', EXPORTS: exportsOf(target), ...urlVariables(origin) };
+    return settle(await resuming(() => receive(source)));
+  }
 
   const { size, open } = await readerOf(run, artifact);
   const report = transferReporter(run.session.emit, { host: target.host.name, name: artifact.name });

@@ -26,6 +26,7 @@ export async function takeTurn(
   run: Run,
   step: Step<Step['action'] & { drain: boolean }>,
   work: () => Promise<void>,
+  readyForDrain?: () => Promise<void>,
 ): Promise<void> {
   const target = run.target(step.host);
   const { gates } = run.session.cluster.options;
@@ -43,6 +44,7 @@ export async function takeTurn(
     name: 'the gate beforeDrain',
   });
   if (drains) {
+    await readyForDrain?.();
     run.progress(step, 'draining');
     marks = await drain(run, target);
   }

@@ -33,11 +33,21 @@ export async function change(run: Run, step: StepOf<'change'>): Promise<void> {
   const target = run.target(step.host);
   const upgrades = currentVersion(target.facts) !== target.binary.version;
   if (upgrades) await runHooks(run.session, target.host, 'upgrade', 'before');
-  await takeTurn(run, step, () => {
+  const restart = (): Promise<void> => {
     run.progress(step, 'restarting');
     return swapAndRestart(run, target, step.action);
-  });
+  };
+  await takeTurn(run, step, restart, () => moveAhead(run, target, step.action));
   if (upgrades) await runHooks(run.session, target.host, 'upgrade', 'after');
+}
+
+/** A kubelet confirms evictions to its server, which may be gone. So it moves first, on the k0s that it has. */
+async function moveAhead(run: Run, target: Target, { swap: { server, binary } }: Swapping): Promise<void> {
+  const { facts } = target;
+  if (!server || !binary || !facts.binary) return;
+  const { version, sha256 } = facts.binary;
+  const asItIs = { ...target, binary: { version, sha256 }, record: facts.record ?? target.record };
+  await swapAndRestart(run, asItIs, { swap: { server }, undo: 'files' });
 }
 
 export async function swapAndRestart(run: Run, target: Target, swapping: Swapping): Promise<void> {
