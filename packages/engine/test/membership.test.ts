@@ -170,3 +170,16 @@ describe('workers', () => {
     expect(ancestry(await world.plan({ confirmRoleChange: ['w1'] }))('w1/reset')).toContain('w1/stage');
   });
 });
+
+test.each([
+  [{}, 'c1/prepare'],
+  [{ files: [{ data: 'text', dst: '/opt/file' }] }, 'c1/stage'],
+])('beside a founder with %j, the others download after %s', async (founder, last) => {
+  const plan = await new World({ hosts: { c1: founder, c2: {}, w1: {} } }).plan();
+  for (const id of ['c2/stage', 'w1/stage']) {
+    const awaited = idsOf(plan.steps).filter(
+      (other) => other.startsWith('c1/') && ancestry(plan)(id).has(other),
+    );
+    expect(awaited.at(-1)).toBe(last);
+  }
+});

@@ -47,21 +47,30 @@ export function planInstalls(draft: Draft, after: After): Installs {
 /** All that comes before k0s is started. `joining` are the fresh hosts but the founder, in their order. */
 function planReadying(draft: Draft, fresh: readonly Target[], joining: readonly Target[]): void {
   const { founder } = draft.declaration;
-  // The founder has the network to itself for its download, and the others fetch theirs while it starts.
   const vetted = founder && planBringing(draft, founder);
-  for (const target of joining) {
-    const downloads = target.binary.artifact?.origin.from === 'host';
-    planBringing(draft, target, downloads ? [vetted] : []);
-  }
+  // The founder has the network to itself for its download, and the others fetch theirs while it starts.
+  const bring = (target: Target, turn: string | undefined): string =>
+    planBringing(draft, target, target.binary.artifact?.origin.from === 'host' ? [turn] : []);
 
-  const ordered = founder ? [founder, ...joining] : joining;
   // A firewall that we manage has to be open before its ports are tried.
-  for (const target of ordered) if (target.firewall) planFiles(draft, target, [vetted]);
+  const walled = fresh.filter(({ firewall }) => firewall);
+  for (const target of walled) {
+    if (target !== founder) bring(target, vetted);
+    planFiles(draft, target, [vetted]);
+  }
   const ports = planPortCheck(draft, fresh);
-  for (const target of ordered) if (!target.firewall) planFiles(draft, target, [ports, vetted]);
-  // Hosts may share their hardware, and nothing can join before the founder is up.
+
+  if (founder && !founder.firewall) planFiles(draft, founder, [ports]);
+  // Hosts may share their hardware, so the founder's install goes first, unless slow work comes before it.
+  const isQuick = founder && walled.length === 0 && draft.lastOn(founder) === vetted;
   const installed = founder && planPreparation(draft, founder, [ports]);
-  for (const target of joining) planPreparation(draft, target, [ports, installed]);
+  for (const target of joining) {
+    if (!target.firewall) {
+      bring(target, isQuick ? installed : vetted);
+      planFiles(draft, target, [ports, vetted]);
+    }
+    planPreparation(draft, target, [ports, installed]);
+  }
 }
 
 function planPortCheck(draft: Draft, fresh: readonly Target[]): string | undefined {
