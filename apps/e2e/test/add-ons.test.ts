@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { expect, it } from 'vitest';
-import { patiently, REAL } from '../support/environment.js';
+import { patiently, REAL, SLOW } from '../support/environment.js';
 import { chart, chartRepository, CHARTS, CONFIG_MAPS, configMap, manifest } from '../support/fixtures.js';
 import { type Json, scenario, type Testbed } from '../support/testbed.js';
 
@@ -157,76 +157,85 @@ scenario('stacks and charts on three controllers', { controllers: 3, workers: 0 
   });
 });
 
-scenario('dynamic configuration', { controllers: 1, workers: 0 }, (bed) => {
-  const liveSpec = async () =>
-    (await bed.get('/apis/k0s.k0sproject.io/v1beta1/namespaces/kube-system/clusterconfigs/k0s')).spec;
-  const helm: Json = {};
-  let pids: Json;
+scenario(
+  'dynamic configuration',
+  { controllers: 1, workers: 0 },
+  (bed) => {
+    const liveSpec = async () =>
+      (await bed.get('/apis/k0s.k0sproject.io/v1beta1/namespaces/kube-system/clusterconfigs/k0s')).spec;
+    const helm: Json = {};
+    let pids: Json;
 
-  it('installs charts in their order, with no restart', async () => {
-    Object.assign(helm, {
-      repositories: [await chartRepository(bed)],
-      charts: [chart('a-second', { order: 2 }), chart('b-first', { order: 1, timeout: '2m' })],
-    });
-    Object.assign(bed.spec.k0s, { dynamicConfig: true });
-    bed.spec.k0s.config.spec.extensions = { helm };
+    it('installs charts in their order, with no restart', async () => {
+      Object.assign(helm, {
+        repositories: [await chartRepository(bed)],
+        charts: [chart('a-second', { order: 2 }), chart('b-first', { order: 1, timeout: '2m' })],
+      });
+      Object.assign(bed.spec.k0s, { dynamicConfig: true });
+      bed.spec.k0s.config.spec.extensions = { helm };
 
-    const { steps } = await bed.ok('apply');
+      const { steps } = await bed.ok('apply');
 
-    expect(
-      steps.filter(({ id }: Json) => id === 'await-charts').map(({ title }: Json) => title.split(' ').at(-1)),
-    ).toEqual(['b-first', 'a-second']);
-    expect(steps.map(({ id }: Json) => id)).not.toContain('controller-1/change');
-    expect((await bed.ok('drift')).inSync).toBe(true);
-    pids = await bed.pids();
-  });
-
-  it('brings cluster-wide edits to the live object, and takes them out again', async () => {
-    bed.spec.k0s.config.spec.scheduler = { extraArgs: { v: '2' } };
-    await bed.ok('apply');
-    expect((await liveSpec()).scheduler.extraArgs).toEqual({ v: '2' });
-
-    delete bed.spec.k0s.config.spec.scheduler;
-    await bed.ok('apply');
-    expect((await liveSpec()).scheduler?.extraArgs?.v).toBeUndefined();
-    expect((await bed.text('config', 'status')).stdout).toContain('SuccessfulReconcile');
-    expect(JSON.parse((await bed.text('config', 'status', '-o', 'json')).stdout).items).toContainEqual(
-      expect.objectContaining({ reason: 'SuccessfulReconcile' }),
-    );
-  });
-
-  it('finds an edit of the live object, and repairs it', async () => {
-    bed.env.EDITOR = await bed.write(
-      'editor',
-      `#!/bin/sh\nsed -i 's/greeting: hello/greeting: edited/' "$1"`,
-      0o755,
-    );
-    expect((await bed.text('config', 'edit')).exitCode).toBe(0);
-
-    const { differences } = await bed.run('drift');
-
-    expect(differences).toContainEqual(expect.objectContaining({ subject: 'dynamic-config', moved: 'host' }));
-    await bed.ok('apply');
-    await expectGreeting(bed, 'b-first', 'hello');
-  });
-
-  it('fails on a broken chart with its reason, and recovers when it is taken out', async () => {
-    helm.charts.push(chart('bad', { chartname: 'local/broken', order: 3 }));
-    const result = await bed.withEdit(
-      (spec) => (spec.options.wait = { timeout: REAL ? '1m' : '3s' }),
-      () => bed.run('helm', 'apply'),
-    );
-    expect(result).toMatchObject({
-      exitCode: 1,
-      error: {
-        code: 'chart-failed',
-        message: expect.stringContaining(REAL ? 'broken on purpose' : 'broken'),
-      },
+      expect(
+        steps
+          .filter(({ id }: Json) => id === 'await-charts')
+          .map(({ title }: Json) => title.split(' ').at(-1)),
+      ).toEqual(['b-first', 'a-second']);
+      expect(steps.map(({ id }: Json) => id)).not.toContain('controller-1/change');
+      expect((await bed.ok('drift')).inSync).toBe(true);
+      pids = await bed.pids();
     });
 
-    helm.charts.pop();
-    await bed.ok('helm', 'apply', '--yes');
-    expect(await releases(bed)).toEqual(['a-second', 'b-first']);
-    expect(await bed.pids()).toEqual(pids);
-  });
-});
+    it('brings cluster-wide edits to the live object, and takes them out again', async () => {
+      bed.spec.k0s.config.spec.scheduler = { extraArgs: { v: '2' } };
+      await bed.ok('apply');
+      expect((await liveSpec()).scheduler.extraArgs).toEqual({ v: '2' });
+
+      delete bed.spec.k0s.config.spec.scheduler;
+      await bed.ok('apply');
+      expect((await liveSpec()).scheduler?.extraArgs?.v).toBeUndefined();
+      expect((await bed.text('config', 'status')).stdout).toContain('SuccessfulReconcile');
+      expect(JSON.parse((await bed.text('config', 'status', '-o', 'json')).stdout).items).toContainEqual(
+        expect.objectContaining({ reason: 'SuccessfulReconcile' }),
+      );
+    });
+
+    it('finds an edit of the live object, and repairs it', async () => {
+      bed.env.EDITOR = await bed.write(
+        'editor',
+        `#!/bin/sh\nsed -i 's/greeting: hello/greeting: edited/' "$1"`,
+        0o755,
+      );
+      expect((await bed.text('config', 'edit')).exitCode).toBe(0);
+
+      const { differences } = await bed.run('drift');
+
+      expect(differences).toContainEqual(
+        expect.objectContaining({ subject: 'dynamic-config', moved: 'host' }),
+      );
+      await bed.ok('apply');
+      await expectGreeting(bed, 'b-first', 'hello');
+    });
+
+    it('fails on a broken chart with its reason, and recovers when it is taken out', async () => {
+      helm.charts.push(chart('bad', { chartname: 'local/broken', order: 3 }));
+      const result = await bed.withEdit(
+        (spec) => (spec.options.wait = { timeout: REAL ? '1m' : '3s' }),
+        () => bed.run('helm', 'apply'),
+      );
+      expect(result).toMatchObject({
+        exitCode: 1,
+        error: {
+          code: 'chart-failed',
+          message: expect.stringContaining(REAL ? 'broken on purpose' : 'broken'),
+        },
+      });
+
+      helm.charts.pop();
+      await bed.ok('helm', 'apply', '--yes');
+      expect(await releases(bed)).toEqual(['a-second', 'b-first']);
+      expect(await bed.pids()).toEqual(pids);
+    });
+  },
+  SLOW,
+);

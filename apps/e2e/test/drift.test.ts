@@ -136,7 +136,7 @@ scenario('drift', { controllers: 1, workers: 1 }, (bed) => {
     expect(await bed.ok('drift')).toMatchObject({ inSync: true, recordInSync: true, differences: [] });
   });
 
-  const sample = CHANGES.filter((_, index) => SLOW || index % 3 === 0);
+  const sample = CHANGES.filter((_, index) => SLOW || index % 6 === 0);
 
   it.each(sample)('finds and repairs it when %s', async (_, change, ...expected) => {
     await change(bed);
