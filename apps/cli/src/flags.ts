@@ -47,6 +47,10 @@ export const rollFlags = {
 export const planFlags = {
   ...rollFlags,
   'confirm-role-change': listFlag({ helpValue: 'HOST', summary: "Allow this host's role to change." }),
+  'renamed-from': listFlag({
+    helpValue: 'NAME',
+    summary: 'The file has renamed the cluster, or the host, that had this name.',
+  }),
   'disable-downgrade-check': Flags.boolean({ summary: 'Allow a lower patch of the same minor version.' }),
 };
 
@@ -55,6 +59,7 @@ export function planOptions(flags: Parsed<typeof planFlags>): PlanOptions {
     skipUnreachable: flags['skip-unreachable'],
     ignoreWindow: flags['ignore-window'],
     confirmRoleChange: flags['confirm-role-change'],
+    renamedFrom: flags['renamed-from'],
     allowDowngrade: flags['disable-downgrade-check'],
   };
 }

@@ -1,14 +1,19 @@
-import { readFile } from 'node:fs/promises';
 import type { ApplyOptions, Plan, Selection } from '@k0sway/engine';
-import { K0swayError, messageOf, updatePrivateFile } from '@k0sway/secrets';
+import { K0swayError, messageOf, type OutputKind, saveOutput } from '@k0sway/secrets';
+import { readFile } from 'node:fs/promises';
 
 interface SavedPlan extends Plan {
   selection?: Selection;
 }
 
+const SAVED_PLAN: OutputKind = {
+  name: 'a saved plan',
+  matches: (text) => /^\{\s*"format": \d+,\s*"cluster":/.test(text) && text.includes('"fingerprint":'),
+};
+
 export function savePlan(path: string, plan: Plan, { hosts, pool, tag }: Selection): Promise<void> {
   const saved: SavedPlan = { ...plan, selection: { hosts, pool, tag } };
-  return updatePrivateFile(path, () => `${JSON.stringify(saved, null, 2)}\n`);
+  return saveOutput(path, `${JSON.stringify(saved, null, 2)}\n`, SAVED_PLAN);
 }
 
 /** The steps in the file are never run: the engine plans again, and goes on only if it gets the same. */
@@ -19,8 +24,8 @@ export async function readPlan(path: string): Promise<ApplyOptions> {
     return {
       savedPlan: { fingerprint },
       ...(selection?.hosts && { hosts: selection.hosts.map(String) }),
-      ...(selection?.pool && { pool: selection.pool }),
-      ...(selection?.tag && { tag: selection.tag }),
+      ...(selection?.pool !== undefined && { pool: selection.pool }),
+      ...(selection?.tag !== undefined && { tag: selection.tag }),
     };
   } catch (error) {
     // A parser's message quotes the file, which may be some secret given by mistake.

@@ -94,6 +94,8 @@ export interface Host {
   tokenPath?: string;
   /** Install flags, less those that the fields above and `k0s.dynamicConfig` have taken over. */
   flags: Flags;
+  /** The names of those whose values are not to be shown. */
+  secretFlags?: readonly string[];
   environment: Readonly<Record<string, MaybeSensitive>>;
   files: readonly HostFile[];
   hooks: Hooks;
@@ -139,6 +141,8 @@ export interface KubernetesObject {
   kind: string;
   name: string;
   namespace?: string;
+  /** It stands in the cluster file itself, where variables are filled in. */
+  inline?: boolean;
   /** The whole object as written. */
   body: Sensitive<Record<string, unknown>>;
 }
@@ -177,7 +181,8 @@ export interface Options {
     force: boolean;
     ignoreDaemonSets: boolean;
     deleteEmptyDirData: boolean;
-    gracePeriodMs: number;
+    /** Absent: each pod's own. */
+    gracePeriodMs?: number;
     timeoutMs: number;
     podSelector?: string;
     skipWaitForDeleteTimeoutMs: number;

@@ -24,15 +24,15 @@ export {
 } from './load/load.js';
 export { clusterJsonSchema } from './schema/cluster.js';
 
-export {
-  type Derived,
-  k0sConfigText,
-  parseK0sConfig,
-  renderK0sConfig,
-  usesInternalEtcd,
-} from './k0s/config.js';
+export { type Derived, k0sConfigText, parseK0sConfig, renderK0sConfig } from './k0s/config.js';
+export { type Datastore, datastoreOf, usesInternalEtcd } from './k0s/datastore.js';
 export { DEFAULT_PATHS } from './k0s/defaults.js';
-export { environmentFile, type InitSystem, parseEnvironmentFile } from './k0s/environment-file.js';
+export {
+  environmentFiles,
+  type InitSystem,
+  parseEnvironmentFile,
+  parseSecretsFile,
+} from './k0s/environment-file.js';
 export { flagValue, formatFlags, isFlagOn, kubeletArgument, parseArguments, roleOf } from './k0s/flags.js';
 export { describeInstall, type Install, type InstallContext, type InstallHost } from './k0s/install.js';
 export { decodeJoinToken, encodeJoinToken, type JoinToken } from './k0s/join-token.js';

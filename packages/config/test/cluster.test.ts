@@ -14,7 +14,7 @@ describe('settings', () => {
     expect(cluster.options).toMatchObject({
       wait: { enabled: true, timeoutMs: 300_000 },
       startTimeoutMs: 180_000,
-      drain: { gracePeriodMs: 120_000, timeoutMs: 300_000, skipWaitForDeleteTimeoutMs: 0 },
+      drain: { gracePeriodMs: undefined, timeoutMs: 300_000, skipWaitForDeleteTimeoutMs: 0 },
       concurrency: { limit: 30, uploads: 5 },
       maxUnavailable: { percent: 10 },
       evictTaint: undefined,

@@ -7,7 +7,8 @@ import { SEEDED } from './support.js';
 
 const {
   describeInstall,
-  environmentFile,
+  environmentFiles,
+  parseSecretsFile,
   formatFlags,
   normaliseFlags,
   parseArguments,
@@ -95,10 +96,12 @@ describe('environment files', () => {
   it.each(['systemd', 'openrc'] as const)('keeps any value literal for %s', (init) => {
     fc.assert(
       fc.property(values, values, (A, Z) => {
-        expect(parseEnvironmentFile(init, environmentFile(init, 's', { A, Z }).content.reveal())).toEqual({
-          A,
-          Z,
-        });
+        expect(parseEnvironmentFile(init, environmentFiles(init, 's', { A, Z })[0].content.reveal())).toEqual(
+          {
+            A,
+            Z,
+          },
+        );
       }),
       SEEDED,
     );
@@ -106,7 +109,7 @@ describe('environment files', () => {
 
   it('gives a real shell the same values', () => {
     const samples = fc.sample(values, SEEDED);
-    const { content } = environmentFile(
+    const [{ content }] = environmentFiles(
       'openrc',
       's',
       Object.fromEntries(samples.map((value, n) => [`V${n}`, value])),
@@ -116,9 +119,23 @@ describe('environment files', () => {
   });
 
   it("escapes systemd's specifiers", () => {
-    const { path, content } = environmentFile('systemd', 'k0sworker', { A: new Sensitive('%h "$x"\n') });
+    const [{ path, content }] = environmentFiles('systemd', 'k0sworker', { A: '%h "$x"\n' });
     expect(path).toBe('/etc/systemd/system/k0sworker.service.d/env.conf');
     expect(content.reveal()).toBe('[Service]\nEnvironment="A=%%h \\"$x\\"\\x0a"\n');
+  });
+
+  it('keeps any secret out of the unit, and literal in the file that the unit names', () => {
+    fc.assert(
+      fc.property(values, values, (A, Z) => {
+        const [dropIn, secrets] = environmentFiles('systemd', 's', {
+          A: new Sensitive(A),
+          Z: new Sensitive(Z),
+        });
+        expect(dropIn.content.reveal()).toBe(`[Service]\nEnvironmentFile=${secrets.path}\n`);
+        expect(parseSecretsFile(secrets.content.reveal())).toEqual({ A, Z });
+      }),
+      SEEDED,
+    );
   });
 
   it('reads what k0sctl writes', () => {

@@ -51,8 +51,8 @@ it("wraps secrets in k0s's configuration, and writes a chart's values as text", 
   expect(secrets).toEqual(expect.arrayContaining(['hush-key', 'hush-repo', 'hush%21db', 'hush!db']));
   expect(k0sConfigText(cluster.k0s.config!).reveal()).toContain('key: hush-key');
   const { redacted } = renderCluster(cluster).configs[0]!;
-  expect(redacted).toMatch(/a: "on"\s+b: null/);
-  expect(redacted).not.toContain('hush');
+  expect(k0sConfigText(cluster.k0s.config!).reveal()).toMatch(/a: "on"\s+b: null/);
+  expect(redacted).not.toMatch(/hush|b: null/);
 });
 
 it('lists credentials in URLs, the download token, and the data of Secrets', async () => {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { REDACTED } from '@k0sway/secrets';
+import { holdsCredential, isCredentialName, REDACTED } from '@k0sway/secrets';
 import { holdsSecret, leaves, plain } from './leaves.js';
 import { fingerprint, recordedAt, type Snapshot } from './snapshot.js';
 
@@ -47,7 +47,10 @@ export function compare<Subject extends string>(comparison: Comparison<Subject>)
     if (partial && expected === undefined && past.digest === undefined) return [];
     if (same(plain(expected), plain(actual))) return [];
 
-    const hidden = comparison.secret === true || past.secret || holdsSecret(expected) || holdsSecret(actual);
+    const hidden =
+      comparison.secret === true ||
+      past.secret ||
+      [expected, actual].some((value) => holdsSecret(value) || isCredential(path, value));
     const key = [comparison.key, path].filter(Boolean).join(' ');
     const moved = recorded ? whichMoved(past.digest, expected, actual) : 'unknown';
     return [
@@ -61,6 +64,15 @@ export function compare<Subject extends string>(comparison: Comparison<Subject>)
       },
     ];
   });
+}
+
+/** By its name, or by what stands in it. A switch gives nothing away. */
+function isCredential(path: string, value: unknown): boolean {
+  if (value === undefined || typeof value === 'boolean') return false;
+  const words = [value]
+    .flat(Infinity)
+    .map((word) => (typeof word === 'string' ? word : JSON.stringify(word)));
+  return isCredentialName(path) || holdsCredential(words.join(' '));
 }
 
 function shown(value: unknown, hidden: boolean): unknown {

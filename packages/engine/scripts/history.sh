@@ -4,7 +4,7 @@
 
 if [ -z "$ENTRY" ]; then
   [ ! -f "$state/history" ] || cat "$state/history"
-elif [ -f "$state/record.json" ]; then
+elif [ -n "$ALWAYS" ] || [ -f "$state/record.json" ]; then
   write_file "$state/history" "$(tail -n "$((KEEP - 1))" "$state/history" 2>/dev/null)
 $ENTRY
 "

@@ -2,6 +2,7 @@
 # Brings the kernel, the firewall and our own services in line. With $UNDO it also puts the sysctls back.
 . ./lib/firewall.sh
 . ./lib/kernel.sh
+. ./lib/originals.sh
 . ./lib/service.sh
 
 make_parent "$state/sysctls" || exit 1
@@ -11,6 +12,8 @@ for file; do
   case $file in /etc/systemd/system/k0sway-*) systemctl -q disable --now "${file##*/}" 2>/dev/null ;; esac
 done
 rm -f "$@"
+eval "set -- $RESTORED"
+put_back "$@"
 
 for each in $MODULES; do has_module "$each" || modprobe "$each" || fail "the kernel module $each could not be loaded"; done
 
@@ -39,6 +42,7 @@ fi
 if [ -n "$RECORD" ]; then
   write_record
 else
+  put_all_back || exit 1
   rm -f "$state/record.json" "$state/digests" "$state/history"
   rmdir "$state" 2>/dev/null || true
 fi

@@ -8,4 +8,5 @@ locate_unit
 [ -f "$state/unit" ] || [ ! -f "$unit" ] || cp "$unit" "$state/unit" || exit 1
 remember "$BINARY" "$SHA256"
 [ -z "$PLACEHOLDER" ] || write_file "$TOKEN" "$PLACEHOLDER" || exit 1
+[ -z "${TEXTS:=}" ] || { write_texts && reload_units; } || exit 1
 [ -z "$ENABLE" ] || enable_service

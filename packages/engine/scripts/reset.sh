@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # Removes k0s. The record goes last, so that a reset that fails can be seen and repeated.
 . ./lib/digest.sh
+. ./lib/originals.sh
 . ./lib/service.sh
 
 # Mount points strictly below the two directories, the latest first.
@@ -30,7 +31,19 @@ run_k0s_reset() {
   timeout 600 "$BINARY" reset "$@" --config "$CONFIG" >&2 || timeout 600 "$BINARY" reset "$@" >&2
 }
 
+# k0s removes a link, or a mount point, and not what lies behind it.
+name_links() {
+  section links
+  for entry in "$DATA_DIR"/*; do
+    if [ -L "$entry" ] || { [ "${entry##*/}" = etcd ] && mountpoint -q "$entry"; }; then readlink -f "$entry"; fi
+  done
+}
+
+# A link to one of k0s's directories stays, and so needs a directory to lead to.
+mend_link() { [ ! -L "$1" ] || (umask 022 && mkdir -p "$(readlink -f "$1")"); }
+
 write_record 2>/dev/null
+name_links
 locate_unit
 [ ! -f "$unit" ] || stop_service || exit 1
 unmount volumes
@@ -40,13 +53,15 @@ if [ -x "$BINARY" ]; then
 elif [ -d "$DATA_DIR/bin" ]; then
   fail "$BINARY is missing, and it is needed to remove the pods and the data"
 fi
+mend_link "$DATA_DIR" && mend_link "$KUBELET_ROOT_DIR"
+[ -z "$SQLITE" ] || rm -rf "$SQLITE" "$SQLITE-wal" "$SQLITE-shm" "$SQLITE".k0sway-* || exit 1
 if [ -f "$unit" ]; then
   if [ "$init" = systemd ]; then systemctl -q disable "$SERVICE"; else rc-update -q del "$SERVICE" default; fi
   rm -f "$unit"
 fi
 
 eval "set -- $FILES"
-rm -f "$CONFIG" "$TOKEN" "$@"
+rm -f "$@"
 if grep -qs 'k0s_managed=true' /etc/k0s/containerd.toml; then rm -f /etc/k0s/containerd.toml; fi
 rmdir "$unit.d" /etc/k0s/containerd.d /etc/k0s 2>/dev/null
 reload_units
@@ -54,6 +69,7 @@ reload_units
 if [ -n "$SHA256" ] && [ -f "$BINARY" ] && [ "$(digest_of "$BINARY")" = "$SHA256" ]; then rm -f "$BINARY"; fi
 [ -n "$NEXT_RECORD" ] || rm -f "${BINARY%/*}/.${BINARY##*/}".k0sway-*
 [ ! -f "$BINARY" ] || section binary-kept
+put_all_back || exit 1
 
 # Backups are the operator's data, and outlive the cluster.
 rm -rf "$state/transaction" "$state/unit" "$state/digests" "$state/history" "$state/roll" "$state/record.json"

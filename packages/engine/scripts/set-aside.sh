@@ -3,8 +3,10 @@
 . ./lib/service.sh
 
 aside=$state/backups/etcd-$(date -u +%Y%m%dT%H%M%SZ)
+mkdir -p "$state/backups" && has_room "$state/backups" "$DATA_DIR/etcd" ||
+  fail "nothing was stopped, because $state/backups has no room for a copy of etcd's data"
 stop_service || exit 1
-mkdir -p "$state/backups" && cp -a "$DATA_DIR/etcd" "$aside" && sync || { rm -rf "$aside" && fail 'the data could not be copied aside'; }
+cp -a "$DATA_DIR/etcd/." "$aside" && sync || { rm -rf "$aside" && fail 'the data could not be copied aside'; }
 if [ -n "$FENCE" ]; then
   # An empty controller with no token would found a cluster at its next start.
   locate_unit

@@ -9,7 +9,7 @@ if [ -z "$pid" ]; then
   # A controller that joins and then cannot write takes the quorum down with it.
   if [ -n "$JOIN_TOKEN" ] && [ "$SERVICE" = k0scontroller ]; then
     make_parent "$DATA_DIR/pki" || exit 1
-    free=$(df -Pk "$DATA_DIR" | { read -r _ && read -r _ _ _ kibibytes _ && echo "$kibibytes"; })
+    free=$(free_kibibytes "$DATA_DIR")
     [ "${free:-400000}" -ge 400000 ] || fail "only $free KiB are free in $DATA_DIR"
   fi
   [ -z "$JOIN_TOKEN" ] || write_file "$TOKEN" "$JOIN_TOKEN" || exit 1

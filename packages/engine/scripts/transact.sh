@@ -18,11 +18,7 @@ launch() {
 if [ -n "$PROGRAM" ]; then
   ! unfinished || fail 'an earlier transaction is still under way'
   rm -rf "$journal"
-  eval "set -- $TEXTS"
-  while [ $# -gt 0 ]; do
-    write_file "$1" "$2" || exit 1
-    shift 2
-  done
+  write_texts || exit 1
   if [ -n "$SERVER" ]; then
     sed "s|^\( *server:\).*|\1 $SERVER|" "$DATA_DIR/kubelet.conf" >"$STAGED_KUBECONFIG" || exit 1
   fi
@@ -33,6 +29,11 @@ $PROGRAM" && : >"$journal/id-$ID" && : >"$journal/at-begun" || exit 1
 fi
 
 [ -z "$ID" ] || [ -e "$journal/id-$ID" ] || fail 'the connection was lost before the change began'
+
+# The first release's transaction would put back its copy of the datastore, however long k0s has served since.
+if unfinished && grep -qx -e DATASTORE=etcd -e DATASTORE=db "$journal/run.sh"; then
+  flock -n "$lock" sed -i 's/^UNDO=datastore$/UNDO=files/' "$journal/run.sh"
+fi
 
 # A second copy does no harm: it waits for the lock, and then finds nothing to do.
 if unfinished; then launch || fail 'the transaction could not be started'; fi

@@ -2,6 +2,7 @@
 # Swap, start, check, else restore. It runs detached from SSH, and a second run carries on where the first ended.
 # The journal is the name of one file, because a rename needs no free space.
 # $SWAPS lists pairs: a staged file and its destination.
+. ./lib/datastore-copy.sh
 . ./lib/digest.sh
 . ./lib/health.sh
 
@@ -31,19 +32,14 @@ swap_back() {
   fi
 }
 
-datastore=$DATA_DIR/$DATASTORE
-copy=$DATA_DIR/$DATASTORE.k0sway-old
-
-save_datastore() { [ "$UNDO" != datastore ] || { rm -rf "$copy" && cp -a "$datastore" "$copy" && sync; }; }
-
-# The directory may be a mount of its own, so its contents are replaced rather than it.
-restore_datastore() {
-  [ "$UNDO" = datastore ] || return 0
-  [ -d "$copy" ] && rm -rf "${datastore:?}"/* && cp -a "$copy/." "$datastore/"
-}
+# Once the API may have taken a write, the copy is older than the cluster.
+note_serving() { : >"$journal/served"; }
+may_rewind() { [ "$UNDO" = datastore ] && [ -d "$copy" ] && [ ! -e "$journal/served" ]; }
+rewind() { : >"$journal/rewinding" && sync "$journal" && rewind_datastore && mv "$journal/rewinding" "$journal/served" && sync "$journal"; }
 
 # Once the other members have raised the cluster's version, the old etcd can no longer open its data.
 may_revert() {
+  if [ "$UNDO" = datastore ] && [ -n "$ONE_WAY" ]; then may_rewind && return || return 1; fi
   [ "$UNDO" = while-etcd-unchanged ] || return 0
   sleep 2
   for peer in $ETCD_PEERS; do
@@ -58,14 +54,17 @@ restart() { start_service && await_health; }
 finish() {
   advance "$1" || return 1
   each_swap tidy
-  [ "$1" = stuck ] || [ "$UNDO" != datastore ] || rm -rf "$copy"
+  [ "$UNDO" = datastore ] && [ -d "$copy" ] || return 0
+  case $1 in stuck | kept) section datastore-copy && printf %s "$copy" ;; *) rm -rf "$copy" ;; esac
 }
 
 begin() {
   problem='the previous files could not be kept'
   if ! each_swap keep_previous; then report_problem && finish untouched && return; fi
+  problem="${DATASTORE%/*} has no room for a copy of the datastore"
+  if [ "$UNDO" = datastore ] && ! has_room_for_copy; then report_problem && finish untouched && return; fi
   problem='the datastore could not be copied'
-  if stop_service && save_datastore; then advance swapping && return; fi
+  if stop_service && { [ "$UNDO" != datastore ] || save_datastore; }; then advance swapping && return; fi
   report_problem
   VERSION=$PREVIOUS_VERSION
   note_lease
@@ -89,6 +88,7 @@ go_forward() {
     return
   fi
   report_problem
+  [ -z "${api_answered:-}" ] || note_serving
   stop_service
   if may_revert; then advance restoring; else start_service; finish kept; fi
 }
@@ -96,16 +96,31 @@ go_forward() {
 go_back() {
   stop_service
   VERSION=$PREVIOUS_VERSION
-  if ! each_swap swap_back || ! restore_datastore; then finish stuck && return; fi
+  if ! each_swap swap_back; then finish stuck && return; fi
   reload_units
   enable_service
+  if [ -e "$journal/rewinding" ] || { [ -n "$ONE_WAY" ] && may_rewind; }; then
+    if ! rewind; then finish stuck && return; fi
+  fi
+  # The data as it stands is tried first, as that loses nothing.
   note_lease
-  if restart; then finish rolled-back; else finish stuck; fi
+  if restart || { [ -z "${api_answered:-}" ] && may_rewind && stop_service && rewind && restart; }; then
+    finish rolled-back
+  else
+    finish stuck
+  fi
+}
+
+# After a power cut k0s has started by itself, and may have served for days.
+carry_on() {
+  [ "$UNDO" = datastore ] || return 0
+  if at swapping; then stop_service && save_datastore && rm -f "$journal/served" || note_serving; fi
+  if at restoring; then note_serving; fi
 }
 
 exec 8>/run/k0sway-transaction.lock
 flock 8
 [ -e "$journal/id-$ID" ] || exit 0
-if at begun; then begin; fi
+if at begun; then begin; else carry_on; fi
 if at swapping; then go_forward; fi
 if at restoring; then go_back; fi

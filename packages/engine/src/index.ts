@@ -12,6 +12,7 @@ export { type CachedFile, newestK0s, newestK0sctl, pullCache, type PullOptions }
 export { drift, type Drift } from './operations/drift.js';
 export { type ConfigEvent, configStatus, editConfig } from './operations/dynamic-config.js';
 export {
+  checkKubeconfigFile,
   fetchKubeconfig,
   type KubeconfigDestinations,
   type KubeconfigOptions,
@@ -52,6 +53,7 @@ export type {
 } from './extend/extension.js';
 export { hostNamed, type Selection } from './host/select.js';
 export { installArguments } from './host/unit.js';
+export type { Credential } from './kube/certificate.js';
 export type { KubeconfigReceipt } from './kube/kubeconfig.js';
 export type { ConsentOptions } from './loop/consent.js';
 export type { History, HistoryEntry } from './loop/history.js';

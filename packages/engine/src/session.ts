@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Cluster, Host } from '@k0sway/config';
 import { isK0swayError, K0swayError, messageOf, printable, Redactor } from '@k0sway/secrets';
 import { type Connector, createConnector, type TransportEvent } from '@k0sway/transport';
@@ -6,12 +5,14 @@ import { Cache } from './artifacts/cache.js';
 import type { EngineEvent } from './events.js';
 import type { Extension } from './extend/extension.js';
 import { Shell } from './host/shell.js';
+import { Listeners } from './listeners.js';
 import { RunLog } from './run-log.js';
-import { directoryStore, type Store } from './store.js';
+import { defaultStore, type Store, storesBeside } from './store.js';
 
 /** What every operation accepts. */
 export interface EngineOptions {
   signal?: AbortSignal;
+  /** If it throws or rejects, the run stops at its next safe point. */
   onEvent?: (event: EngineEvent) => void;
   /** Your own way to reach hosts. It is left open. */
   connector?: Connector;
@@ -30,6 +31,9 @@ export interface Session {
   signal: AbortSignal;
   redactor: Redactor;
   store: Store;
+  /** The stores of the other clusters in the file's folder, by name. */
+  otherStores: () => Promise<Map<string, Store>>;
+  listeners: Listeners;
   cache: Cache;
   extensions: readonly Extension[];
   emit: (event: EngineEvent) => void;
@@ -41,13 +45,16 @@ export async function withSession<T>(
   options: EngineOptions,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
-  const { env = process.env, signal = new AbortController().signal, redactor = new Redactor() } = options;
+  const { env = process.env, redactor = new Redactor() } = options;
+  const listeners = new Listeners();
+  const signal = AbortSignal.any([listeners.signal, ...(options.signal ? [options.signal] : [])]);
+  const onEvent = listeners.guard('onEvent', options.onEvent);
   cluster.secrets.forEach((secret) => redactor.add(secret));
   const log = new RunLog();
   const emit = (event: EngineEvent): void => {
     const redacted = redactEvent(event, redactor);
     log.add(redacted);
-    options.onEvent?.(redacted);
+    onEvent(redacted);
   };
   const connector =
     options.connector ?? createConnector({ env, onEvent: (event) => emit(fromTransport(event)) });
@@ -58,22 +65,29 @@ export async function withSession<T>(
     return known;
   };
   const cache = new Cache({ env, signal, emit });
-  const store = forgiving(
-    options.store ??
-      directoryStore(
-        join(cluster.directory, '.k0sway', encodeURIComponent(cluster.name).replaceAll('.', '%2E')),
-      ),
-    emit,
-  );
-
+  const store = forgiving(options.store ?? defaultStore(cluster), emit);
+  const otherStores = async (): Promise<Map<string, Store>> =>
+    options.store ? new Map() : storesBeside(cluster);
   try {
     const { extensions = [] } = options;
-    const result = await work({ cluster, signal, redactor, store, cache, extensions, emit, shell });
+    const result = await work({
+      cluster,
+      signal,
+      redactor,
+      store,
+      otherStores,
+      listeners,
+      cache,
+      extensions,
+      emit,
+      shell,
+    });
+    listeners.signal.throwIfAborted();
     await log.save(store);
     return result;
   } catch (error) {
     log.add({ type: 'notice', message: redactor.text(messageOf(error)) });
-    throw presentable(error, signal, redactor, await log.save(store));
+    throw presentable(listeners.explain(error), signal, redactor, await log.save(store));
   } finally {
     if (!options.connector) await connector.close();
   }

@@ -1,8 +1,10 @@
-import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import type { Cluster } from '@k0sway/config';
 import { readIfPresent, replaceFile } from '@k0sway/secrets';
+import { mkdir, readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { unescape } from 'node:querystring';
 
-/** Keeps evidence between runs. It is given no secret, and no plan depends on it. */
+/** Keeps evidence between runs. It is given no secret. What it remembers can refuse a run, but is never needed for one. */
 export interface Store {
   /** Resolves to `undefined` when there is no such entry. */
   read(name: string): Promise<string | undefined>;
@@ -25,6 +27,19 @@ export function directoryStore(directory: string): Store {
       await replaceFile(join(directory, name), text);
     },
   };
+}
+
+const STORES = '.k0sway';
+
+export function defaultStore({ directory, name }: Pick<Cluster, 'directory' | 'name'>): Store {
+  return directoryStore(join(directory, STORES, encodeURIComponent(name).replaceAll('.', '%2E')));
+}
+
+/** The default stores of the other clusters in the same folder, by name. */
+export async function storesBeside({ directory, name }: Cluster): Promise<Map<string, Store>> {
+  const folders = await readdir(join(directory, STORES)).catch(() => []);
+  const others = folders.map((folder) => unescape(folder)).filter((other) => other !== name);
+  return new Map(others.map((other) => [other, defaultStore({ directory, name: other })]));
 }
 
 const FORMAT = 1;

@@ -5,6 +5,7 @@ import * as engine from '../src/index.js';
 const HELPERS = [
   'directoryStore',
   'hostNamed',
+  'checkKubeconfigFile',
   'installArguments',
   'needsConsent',
   'newestK0s',

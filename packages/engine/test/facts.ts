@@ -39,6 +39,8 @@ export function bareFacts(name: string): HostFacts {
     apiReady: false,
     oldContainerdDropIns: [],
     files: {},
+    originals: [],
+    directories: {},
     stacks: {},
   };
 }
@@ -57,7 +59,7 @@ export function runningFacts(target: Target, server: string): HostFacts {
     record: JSON.parse(recordText(record)),
     paths: { binary: paths.binary, dataDir: paths.dataDir, config: paths.config, token: paths.token },
     binary: { sha256: binary.sha256, version: binary.version },
-    unit: { service, role: host.role, flags, environment, enabled: true, sha256: 'unit' },
+    unit: { service, role: host.role, flags, environment, exposed: {}, enabled: true, sha256: 'unit' },
     process: { pid: 100, version: binary.version, flags, environment },
     config: config && parseK0sConfig(k0sConfigText(config).reveal()),
     caCertificate: OUR_CA,

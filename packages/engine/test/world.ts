@@ -121,6 +121,7 @@ export class World {
       signal: new AbortController().signal,
       redactor: new Redactor(),
       store: { read: () => Promise.resolve(undefined) },
+      otherStores: () => Promise.resolve(new Map()),
       cache: { text: checksums, holds: () => false },
     } as unknown as Session;
   }

@@ -1,12 +1,12 @@
-import { format } from 'node:util';
 import { type ErrorKind, isK0swayError, K0swayError, messageOf } from '@k0sway/secrets';
 import { Command, type Interfaces } from '@oclif/core';
+import { format } from 'node:util';
 import { badUsage } from './bad-usage.js';
 import { captureConsole } from './console.js';
-import { asK0swayError, EXIT_CODES, reportFailure } from './failure.js';
+import { asK0swayError, EXIT_CODES, reportFailure, usageError } from './failure.js';
 import { globalFlags } from './flags.js';
 import { prompt } from './input.js';
-import { listenForInterrupts } from './interruption.js';
+import { listenForInterrupts, watchOutput } from './interruption.js';
 import { Output } from './output.js';
 
 /** Node fires a longer timer at once. */
@@ -31,7 +31,7 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
   protected operands: string[] = [];
   protected readonly output = new Output(process, this.jsonEnabled());
   readonly #controller = new AbortController();
-  /** Aborted by Ctrl-C and by `--timeout`. */
+  /** Aborted by Ctrl-C, a hang-up, output that cannot be written, and `--timeout`. */
   protected readonly signal: AbortSignal = this.#controller.signal;
   #stopListening: (() => void) | undefined;
   #releaseConsole: (() => void) | undefined;
@@ -41,7 +41,7 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
 
   protected override async init(): Promise<void> {
     await super.init();
-    const { flags, args, argv } = await this.parse(this.ctor).catch(async (error: unknown) => {
+    const { flags, args, argv, raw } = await this.parse(this.ctor).catch(async (error: unknown) => {
       this.parsed = true;
       throw await badUsage(
         error,
@@ -49,9 +49,14 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
         this.usageHint(),
       );
     });
+    // Taken for an absent one, `--pool "$UNSET"` would mean every host.
+    const empty = raw.find((token) => token.type === 'flag' && token.input.trim() === '');
+    if (empty?.type === 'flag')
+      throw usageError(`--${empty.flag} is empty.`, 'Give it a value, or leave it out.');
     Object.assign(this, { flags, args, operands: argv });
     this.output.isDebug = Boolean(this.flags.debug);
     this.#stopListening = listenForInterrupts(this.#controller, this.output);
+    watchOutput(this.#controller, this.output);
     this.#releaseConsole = captureConsole(this.output);
     this.#limitTime(this.timeLimitMs());
   }
@@ -94,13 +99,18 @@ export abstract class K0swayCommand<T extends typeof Command = typeof Command> e
   }
 
   /**
-   * Returns if the user agrees or gave `--yes`, and throws a refusal if not.
+   * Returns if the user agrees or gave `--yes`, and throws a refusal if not. With `typed`, only that text agrees.
    * With no terminal to ask on, only what is `destructive` is refused.
    */
-  protected async confirm(question: string, { destructive = false } = {}): Promise<void> {
+  protected async confirm(
+    question: string,
+    { destructive = false, typed }: { destructive?: boolean; typed?: string } = {},
+  ): Promise<void> {
     if (this.flags.yes) return;
     if (this.canAsk) {
-      if (/^\s*y(es)?\s*$/i.test(await prompt(this.output, `${question} [y/N]`, this.signal))) return;
+      const choices = typed === undefined ? '[y/N]' : 'Type its name to go ahead:';
+      const answer = (await prompt(this.output, `${question} ${choices}`, this.signal)).trim();
+      if (typed === undefined ? /^y(es)?$/i.test(answer) : answer === typed.trim()) return;
       throw new K0swayError('declined', 'Stopped, as you asked.', { kind: 'refused' });
     }
     if (!destructive) return;

@@ -44,7 +44,15 @@ export abstract class EngineCommand<T extends typeof Command = typeof Command> e
   /** Asks about each plan on a terminal. Elsewhere the engine refuses what is destructive, short of `--yes`. */
   protected consent(): Engine.ConsentOptions {
     if (this.flags.yes || !this.canAsk) return { allowDestructive: Boolean(this.flags.yes) };
-    return { confirm: () => this.confirm('Go ahead?').then(() => true) };
+    return { confirm: (plan) => this.confirmPlan(plan, `Go ahead on the cluster ${plan.cluster}?`) };
+  }
+
+  /** The end of a whole cluster takes its name, typed. */
+  protected async confirmPlan(plan: Engine.Plan, question: string): Promise<true> {
+    const { cluster, endsCluster } = plan;
+    const asked = endsCluster ? `Remove the whole cluster ${cluster}, with all its data?` : question;
+    await this.confirm(asked, { destructive: true, typed: endsCluster ? cluster : undefined });
+    return true;
   }
 }
 

@@ -1,5 +1,5 @@
 import { K0swayError } from '@k0sway/secrets';
-import { reportFailure } from './failure.js';
+import { EXIT_CODES, reportFailure } from './failure.js';
 import type { Output } from './output.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
@@ -19,10 +19,32 @@ export function listenForInterrupts(controller: AbortController, output: Output)
       process.exit(reportFailure(output, interrupted('Quit without waiting.', hint)));
     }
   };
+  // The shell and the kernel each send one, and neither means "quit now".
+  const onHangUp = (): void => controller.abort(interrupted('The terminal hung up.'));
   for (const signal of SIGNALS) process.on(signal, onSignal);
+  process.on('SIGHUP', onHangUp);
   return () => {
     for (const signal of SIGNALS) process.off(signal, onSignal);
+    process.off('SIGHUP', onHangUp);
   };
+}
+
+/**
+ * Left to itself, a write that fails ends the process wherever the run stands. The watch outlasts the command,
+ * since its last write can fail too.
+ */
+export function watchOutput(controller: AbortController, { terminal }: Output): void {
+  for (const screen of [terminal.stdout, terminal.stderr]) {
+    // oclif's own listener throws.
+    screen.removeAllListeners('error').on('error', ({ code, message }: NodeJS.ErrnoException) => {
+      const reason = `The output cannot be written: ${message}.`;
+      controller.abort(interrupted(reason));
+      // A reader that has had enough is no failure, but a result that was lost is one.
+      if (code === 'EPIPE' || screen !== terminal.stdout || process.exitCode) return;
+      process.exitCode = EXIT_CODES.failed;
+      terminal.stderr.write(`Error: ${reason}\n`);
+    });
+  }
 }
 
 function interrupted(message: string, hint?: string): K0swayError {

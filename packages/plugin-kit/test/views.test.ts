@@ -20,7 +20,8 @@ describe('planView', () => {
       step('w2', 'Reset', { harm: 'destroys' }),
     ];
     expect(printed(planView(planOf(steps, ['Mind the gap.'])))).toMatchInlineSnapshot(`
-      "w1 (worker, running)
+      "Cluster: test
+      w1 (worker, running)
         Change flags [restarts]
           flags debug
             - a
@@ -38,7 +39,7 @@ describe('planView', () => {
 
   it('stays short for a fleet', () => {
     const lines = printed(planView(planOf(fleet))).split('\n');
-    expect(lines.slice(20)).toEqual([
+    expect(lines.slice(21)).toEqual([
       'and 980 more',
       '  Install k0s',
       '',
@@ -48,7 +49,7 @@ describe('planView', () => {
   });
 
   it('says when there is nothing to do', () => {
-    expect(printed(planView(planOf([])))).toBe('No changes.\n');
+    expect(printed(planView(planOf([])))).toBe('Cluster: test\nNo changes.\n');
   });
 });
 

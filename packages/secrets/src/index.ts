@@ -1,8 +1,10 @@
 export { type IdentityOptions, ownRecipient } from './age/identity.js';
 export { decryptStream, encryptStream } from './age/streams.js';
+export { holdsCredential, isCredentialName, urlCredentials } from './credentials.js';
 export { type ErrorKind, type ErrorOptions, isK0swayError, K0swayError, messageOf } from './error.js';
 export { readIfPresent, replaceFile, updatePrivateFile } from './files.js';
-export { openVault, rekeyVault } from './open-vault.js';
+export { openVault, type RekeyOptions, rekeyVault } from './open-vault.js';
+export { checkOutput, type OutputKind, requireReplaceable, saveOutput } from './output-file.js';
 export { printable } from './printable.js';
 export { Redactor } from './redactor.js';
 export { isSensitive, type MaybeSensitive, REDACTED, reveal, Sensitive } from './sensitive.js';

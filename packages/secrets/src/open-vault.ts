@@ -9,10 +9,15 @@ export function openVault(settings: VaultSettings, { env = process.env }: VaultO
   return settings.type === 'age' ? new AgeVault(settings, env) : new HashicorpVault(settings, env);
 }
 
+export interface RekeyOptions extends VaultOptions {
+  /** Asked when readers would be locked out. Without its yes, that is refused. */
+  confirm?: (lockedOut: readonly string[]) => Promise<boolean>;
+}
+
 /** Encrypts an age vault anew for the caller and `settings.recipients` alone, and returns them all. */
 export async function rekeyVault(
   settings: VaultSettings,
-  { env = process.env }: VaultOptions = {},
+  { env = process.env, confirm }: RekeyOptions = {},
 ): Promise<string[]> {
   if (settings.type !== 'age') {
     throw new K0swayError('vault-not-age', 'Only an age vault has recipients.', {
@@ -20,5 +25,7 @@ export async function rekeyVault(
       hint: 'Change who can read this vault with its own policies.',
     });
   }
-  return new AgeVault(settings, env).rekey();
+  const vault = new AgeVault(settings, env);
+  const lockedOut = await vault.unlistedReaders();
+  return vault.rekey(lockedOut.length > 0 && (await confirm?.(lockedOut)) ? lockedOut : []);
 }

@@ -55,7 +55,16 @@ describe('an age vault', () => {
     await openVault(settings, colleague).set('b', value);
     expect(await openVault(settings, founder).get('b')).toBeDefined();
 
-    expect(await rekeyVault({ ...settings, recipients: [] }, founder)).toEqual([await ownRecipient(founder)]);
+    await expect(rekeyVault({ ...settings, recipients: [] }, founder)).rejects.toMatchObject({
+      code: 'needs-confirmation',
+      message: expect.stringContaining(await ownRecipient(colleague)),
+    });
+    expect(await openVault(settings, colleague).get('a')).toBeDefined();
+
+    const confirm = () => Promise.resolve(true);
+    expect(await rekeyVault({ ...settings, recipients: [] }, { ...founder, confirm })).toEqual([
+      await ownRecipient(founder),
+    ]);
     await expect(openVault(settings, colleague).get('a')).rejects.toMatchObject({
       code: 'age-decryption-failed',
     });

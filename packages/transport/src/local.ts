@@ -1,10 +1,10 @@
 import type { Link } from './shell/link.js';
-import { startProgram } from './support/program.js';
+import { startShell } from './support/program.js';
 
 export function localLink(env: NodeJS.ProcessEnv): Link {
   return {
     connect: () => Promise.resolve(),
-    start: (commandLine) => startProgram('/bin/sh', ['-c', commandLine], env),
+    start: (commandLine) => startShell(commandLine, env),
     close: () => Promise.resolve(),
   };
 }

@@ -1,5 +1,5 @@
 import type { KubeconfigReceipt } from '@k0sway/engine';
-import { Flags, usageError } from '@k0sway/plugin-kit';
+import { asK0swayError, Flags, usageError } from '@k0sway/plugin-kit';
 import { ChangeCommand, changeFlags, type ChangeResult } from '../change-command.js';
 import { urlFlag } from '../flags.js';
 import { readPlan } from '../saved-plan.js';
@@ -37,6 +37,7 @@ export class Apply extends ChangeCommand<typeof Apply> {
     }
     const saved = flags.plan === undefined ? {} : await readPlan(flags.plan);
     const cluster = await this.loadCluster();
+    if (out) await this.operate((engine) => engine.checkKubeconfigFile(out));
     const result = await this.change(from === undefined ? saved : { from }, cluster);
     if (!out || flags['dry-run']) return result;
 
@@ -51,7 +52,14 @@ export class Apply extends ChangeCommand<typeof Apply> {
         user: flags['kubeconfig-user'],
         clusterName: flags['kubeconfig-cluster'],
       }),
-    );
+    ).catch((error: unknown) => asK0swayError(error));
+    // The apply has run, so this is a failure even where `kubeconfig` would call it a refusal.
+    if (kubeconfig instanceof Error)
+      return this.failInPart(
+        result,
+        kubeconfig.code,
+        `${kubeconfig.message} ${kubeconfig.hint ?? ''}`.trim(),
+      );
     this.output.print(receiptView(kubeconfig));
     return { ...result, kubeconfig };
   }

@@ -22,7 +22,7 @@ export class Backup extends EngineCommand<typeof Backup> {
   };
 
   async run(): Promise<Archive | { changed: false }> {
-    const { out, encrypt, recipient = [] } = this.flags;
+    const { out, encrypt, recipient } = this.flags;
     if (out === '-') throw usageError('--out takes a file, since a backup is verified before it is kept.');
     const cluster = tuned(await this.loadCluster(), this.flags);
     if (this.flags['dry-run']) {
@@ -30,7 +30,7 @@ export class Backup extends EngineCommand<typeof Backup> {
       return { changed: false };
     }
     const colleagues = cluster.vault.type === 'age' ? cluster.vault.recipients : [];
-    const recipients = encrypt ? [await ownRecipient(), ...colleagues, ...recipient] : recipient;
+    const recipients = encrypt ? [await ownRecipient(), ...colleagues, ...(recipient ?? [])] : recipient;
     const archive = await this.operate((engine, options) =>
       engine.backup(cluster, { ...options, out, recipients }),
     );

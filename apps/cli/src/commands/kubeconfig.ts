@@ -2,11 +2,12 @@ import { delimiter, join } from 'node:path';
 import type { KubeconfigDestinations, KubeconfigOptions, KubeconfigReceipt } from '@k0sway/engine';
 import { Args, durationFlag, EngineCommand, Flags, hostFlag, usageError } from '@k0sway/plugin-kit';
 import { listFlag, urlFlag } from '../flags.js';
-import { printsSecret, receiptView } from '../secret-destination.js';
+import { credentialView, printsSecret, receiptView } from '../secret-destination.js';
 
 export class Kubeconfig extends EngineCommand<typeof Kubeconfig> {
   static override summary = 'Fetch a kubeconfig into a file or the vault.';
-  static override description = 'Only `--out -` prints it. Otherwise the output has its SHA-256 and server.';
+  static override description =
+    'Only `--out -` prints it. The output says whose credential it is, its groups and its expiry.';
   static override examples = [
     'k0sway kubeconfig --out kubeconfig',
     'k0sway kubeconfig --merge',
@@ -28,11 +29,15 @@ export class Kubeconfig extends EngineCommand<typeof Kubeconfig> {
     merge: Flags.boolean({ summary: 'Add it to an existing kubeconfig, whose other entries stay.' }),
     'store-in-vault': Flags.string({ helpValue: 'KEY', summary: "Store it in the cluster's vault." }),
     address: urlFlag({ summary: "The API's URL, in place of the derived one." }),
-    user: Flags.string({ char: 'u', helpValue: 'NAME', summary: "The user's name." }),
+    user: Flags.string({
+      char: 'u',
+      helpValue: 'NAME',
+      summary: "The user's name. Without --expires, the credential is still the admin's.",
+    }),
     cluster: Flags.string({ char: 'n', helpValue: 'NAME', summary: "The cluster's name." }),
     expires: durationFlag({
       dependsOn: ['user'],
-      summary: "Issue a certificate for --user that lasts this long, in place of the admin's.",
+      summary: "Issue a certificate for --user that lasts this long, 10m or more, in place of the admin's.",
     }),
     groups: listFlag({
       dependsOn: ['expires'],
@@ -45,12 +50,12 @@ export class Kubeconfig extends EngineCommand<typeof Kubeconfig> {
 
   async run(): Promise<KubeconfigReceipt> {
     const { address: server, user, cluster: clusterName, expires: lifetimeMs, groups = [] } = this.flags;
-    if (lifetimeMs === 0) throw usageError('--expires must be more than 0.');
+
     const request: KubeconfigOptions = {
       server,
       user,
       clusterName,
-      issue: lifetimeMs ? { groups, lifetimeMs } : undefined,
+      issue: lifetimeMs === undefined ? undefined : { groups, lifetimeMs },
     };
     const destinations = this.#destinations();
     const cluster = await this.loadCluster();
@@ -64,6 +69,7 @@ export class Kubeconfig extends EngineCommand<typeof Kubeconfig> {
     const { kubeconfig, ...receipt } = await this.operate((engine, options) =>
       engine.fetchKubeconfig(cluster, { ...options, ...request }),
     );
+    this.output.note(credentialView(receipt));
     this.output.reveal(kubeconfig.reveal());
     return receipt;
   }

@@ -5,7 +5,7 @@ import { concurrencyFlags, dryRunFlag, planOptions, surveyFlags, tuned, tuningFl
 export class Reset extends EngineCommand<typeof Reset> {
   static override summary = 'Remove k0s and its data from the hosts.';
   static override description =
-    'With --host, that host is drained and taken out of a cluster that lives on. Without a terminal it takes --yes.';
+    'With --host, that host is drained and taken out of a cluster that lives on. On a terminal, a whole cluster takes its name, typed. Without one it takes --yes.';
   static override examples = ['k0sway reset', 'k0sway reset --host worker-2 --yes'];
   static override flags = {
     ...surveyFlags,
@@ -18,11 +18,8 @@ export class Reset extends EngineCommand<typeof Reset> {
   async run(): Promise<ResetResult | (Plan & { changed: false })> {
     const { flags } = this;
     const cluster = tuned(await this.loadCluster(), flags);
-    const confirm = async (): Promise<boolean> => {
-      if (!flags.force)
-        await this.confirm('Remove k0s and its data from these hosts?', { destructive: true });
-      return true;
-    };
+    const question = `Remove k0s and its data from these hosts of the cluster ${cluster.name}?`;
+    const confirm = async (plan: Plan): Promise<boolean> => flags.force || this.confirmPlan(plan, question);
     return this.operate(async (engine, shared, progress) => {
       const options = { ...shared, ...planOptions(flags), confirm };
       if (flags['dry-run'])

@@ -2,10 +2,18 @@ import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { type Output, usageError } from '@k0sway/plugin-kit';
-import { type Sensitive, updatePrivateFile, type Vault } from '@k0sway/secrets';
+import { type OutputKind, requireReplaceable, saveOutput, type Sensitive, type Vault } from '@k0sway/secrets';
 import type { Rendering } from '../render/render.js';
 
 const SUFFIXES = { 'cloud-config': '.user-data', secret: '.secret.yaml', tunnel: '.tunnel.yaml' };
+
+const USER_DATA = /^(## template: jinja\n)?#cloud-config\n[^]*k0s/;
+const MANIFESTS = /app\.kubernetes\.io\/component: bootstrap$|\bfrps\b/m;
+
+const EARLIER_OUTPUT: OutputKind = {
+  name: 'bootstrap data',
+  matches: (text) => USER_DATA.test(text) || MANIFESTS.test(text),
+};
 
 export interface Destination {
   format: 'cloud-config' | 'secret';
@@ -59,12 +67,17 @@ export async function deliver(
   for (const item of items) {
     if (vault) {
       const vaultKey = vaultKeyOf(item, vault.key, several);
+      requireReplaceable(
+        `The vault's ${vaultKey}`,
+        (await vault.store.get(vaultKey, signal))?.reveal(),
+        EARLIER_OUTPUT,
+      );
       await vault.store.set(vaultKey, item.text, signal);
       output.print(`Stored ${vaultKey} in the vault`);
       saved.push({ name: item.name, vaultKey });
     } else {
       const path = await pathOf(item, out, several);
-      await updatePrivateFile(path, () => item.text.reveal(), signal);
+      await saveOutput(path, item.text.reveal(), EARLIER_OUTPUT, signal);
       output.print(`Wrote ${path}`);
       saved.push({ name: item.name, path });
     }

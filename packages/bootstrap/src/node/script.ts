@@ -1,6 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
-import { type Architecture, environmentFile, flagValue, type InitSystem, type Install } from '@k0sway/config';
+import {
+  type Architecture,
+  environmentFiles,
+  flagValue,
+  type InitSystem,
+  type Install,
+} from '@k0sway/config';
 import { installArguments } from '@k0sway/engine';
 import { join } from 'shlex';
 import type { Download } from './releases.js';
@@ -72,9 +78,9 @@ function downloadLines(binary: string, downloads: readonly Download[]): string[]
 /** The init system is known only on the machine, and each escapes flags in its own way. */
 function installLines({ paths, command, flags, service, environment }: Install): string[] {
   const linesFor = (init: InitSystem): string => {
-    const { path, content } = environmentFile(init, service, environment);
-    const write =
-      Object.keys(environment).length > 0 ? [['k0sway_write_private', path, content.reveal()]] : [];
+    const write = (Object.keys(environment).length > 0 ? environmentFiles(init, service, environment) : [])
+      .filter(({ content }) => content.reveal() !== '')
+      .map(({ path, content }) => ['k0sway_write_private', path, content.reveal()]);
     const run = [paths.binary, 'install', ...installArguments(init, command, flags), '--force'];
     return [...write, run].map((words) => join(words)).join('\n');
   };

@@ -1,12 +1,12 @@
-import { isSensitive, REDACTED, Sensitive } from '@k0sway/secrets';
+import { holdsCredential, isCredentialName, isSensitive, REDACTED, Sensitive } from '@k0sway/secrets';
 import type { Role, ValueMap } from '../cluster.js';
-import { urlCredentials } from '../url-credentials.js';
 import { isValueMap, listAt, mapLeaves, valueAt, withValueAt } from '../value.js';
 import { valueOf } from '../yaml/node.js';
 import { parseYaml } from '../yaml/parse.js';
 import { Report } from '../yaml/report.js';
 import { writeYaml } from '../yaml/write.js';
 import { K0S_API_VERSION } from './defaults.js';
+import { usesInternalEtcd } from './datastore.js';
 
 /** What is worked out for one host rather than written in the file. */
 export interface Derived {
@@ -18,16 +18,10 @@ export interface Derived {
 
 const SECRET_FIELDS = [
   'spec.storage.kine.dataSource',
+  'spec.extensions.helm.charts.values',
   'spec.extensions.helm.repositories.password',
   'spec.network.controlPlaneLoadBalancing.keepalived.vrrpInstances.authPass',
 ];
-
-/** Whether the controllers run etcd themselves. Unless told otherwise, a single node uses kine. */
-export function usesInternalEtcd(config: ValueMap | undefined, role: Role): boolean {
-  const storage = valueAt(config, 'spec', 'storage');
-  const type = valueAt(storage, 'type') || (role === 'single' ? 'kine' : 'etcd');
-  return type === 'etcd' && !valueAt(storage, 'etcd', 'externalCluster');
-}
 
 /** One controller's k0s.yaml, as data. */
 export function renderK0sConfig(base: ValueMap | undefined, role: Role, derived: Derived): ValueMap {
@@ -41,7 +35,9 @@ export function renderK0sConfig(base: ValueMap | undefined, role: Role, derived:
   };
   fill(['metadata', 'name'], 'k0s');
   fill(['spec', 'api', 'address'], derived.apiAddress);
-  if (derived.peerAddress && usesInternalEtcd(config, role)) {
+  // A single node has no peers, unless it names etcd outright.
+  const hasPeers = role !== 'single' || valueAt(config, 'spec', 'storage', 'type') === 'etcd';
+  if (derived.peerAddress && hasPeers && usesInternalEtcd(config, role)) {
     config = withValueAt(config, ['spec', 'storage', 'etcd', 'peerAddress'], derived.peerAddress);
   }
   const sans = new Set([...listAt(config, 'spec', 'api', 'sans'), ...derived.sans]);
@@ -67,11 +63,12 @@ export function parseK0sConfig(text: string): ValueMap {
   return wrapKnownSecrets(config);
 }
 
-/** Wraps k0s's secret fields, and any text that holds a URL with credentials. */
+/** Wraps k0s's secret fields, charts' values, and any text that is named like a credential or holds one. */
 export function wrapKnownSecrets(config: ValueMap): ValueMap {
   return mapLeaves(config, (leaf, path) => {
     if (typeof leaf === 'object' || leaf === '') return leaf;
     const text = String(leaf);
-    return SECRET_FIELDS.includes(path) || urlCredentials(text).length > 0 ? new Sensitive(text) : leaf;
+    const isCredential = typeof leaf === 'string' && (isCredentialName(path) || holdsCredential(text));
+    return SECRET_FIELDS.includes(path) || isCredential ? new Sensitive(text) : leaf;
   });
 }

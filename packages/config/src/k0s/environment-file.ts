@@ -1,4 +1,4 @@
-import { type MaybeSensitive, reveal, Sensitive } from '@k0sway/secrets';
+import { isSensitive, type MaybeSensitive, reveal, Sensitive } from '@k0sway/secrets';
 import { quote, split } from 'shlex';
 
 export type InitSystem = 'systemd' | 'openrc';
@@ -7,6 +7,7 @@ const SYSTEMD_WORD = /(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\\.|[^\s"'\\])+/gs;
 const SYSTEMD_QUOTED = /\\.|"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'/gs;
 const SYSTEMD_ESCAPE = /%%|\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|.)/gs;
 const SHELL_EXPORT = /(?<=^|\n)export ((?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\n'"\\])+)/gs;
+const SECRET_LINE = /(?<=^|\n)(\w+)=(?:"((?:\\.|[^"\\])*)"|([^\n]*))/gs;
 const LETTER_ESCAPES: Readonly<Record<string, string>> = {
   a: '\x07',
   b: '\b',
@@ -18,24 +19,42 @@ const LETTER_ESCAPES: Readonly<Record<string, string>> = {
   v: '\v',
 };
 
-/** The file that gives a service its environment, where k0sctl keeps it too. Every value stays literal. */
-export function environmentFile(
+/**
+ * The files that give a service its environment, the first where k0sctl keeps it too. Every value stays literal.
+ * systemd shows a unit's `Environment=` to any user, so secrets stand in a file that the unit only names.
+ */
+export function environmentFiles(
   init: InitSystem,
   service: string,
   environment: Readonly<Record<string, MaybeSensitive>>,
-): { path: string; content: Sensitive } {
-  const assignments = Object.keys(environment)
-    .sort()
-    .map((name) => `${name}=${reveal(environment[name] ?? '')}`);
+): { path: string; content: Sensitive }[] {
+  const variables = Object.entries(environment).sort(([a], [b]) => (a < b ? -1 : 1));
+  const file = (path: string, lines: readonly string[]): { path: string; content: Sensitive } => ({
+    path,
+    content: new Sensitive(lines.map((line) => `${line}\n`).join('')),
+  });
   if (init === 'openrc') {
-    const lines = assignments.map((assignment) => `export ${quote(assignment)}\n`);
-    return { path: `/etc/conf.d/${service}`, content: new Sensitive(lines.join('')) };
+    const lines = variables.map(([name, value]) => `export ${quote(`${name}=${reveal(value)}`)}`);
+    return [file(`/etc/conf.d/${service}`, lines)];
   }
-  const lines = assignments.map((assignment) => `Environment="${escapeForSystemd(assignment)}"\n`);
-  return {
-    path: `/etc/systemd/system/${service}.service.d/env.conf`,
-    content: new Sensitive(`[Service]\n${lines.join('')}`),
-  };
+  const folder = `/etc/systemd/system/${service}.service.d`;
+  const open = variables.flatMap(([name, value]) =>
+    isSensitive(value) ? [] : `Environment="${escapeForSystemd(`${name}=${value}`)}"`,
+  );
+  const secret = variables.flatMap(([name, value]) =>
+    isSensitive(value) ? `${name}="${reveal(value).replace(/["\\$`]/g, '\\$&')}"` : [],
+  );
+  const named = secret.length > 0 ? [`EnvironmentFile=${folder}/secrets`] : [];
+  return [file(`${folder}/env.conf`, ['[Service]', ...open, ...named]), file(`${folder}/secrets`, secret)];
+}
+
+/** Reads the second of systemd's `environmentFiles`. */
+export function parseSecretsFile(text: string): Record<string, string> {
+  const pairs = [...text.matchAll(SECRET_LINE)].map(([, name = '', quoted, bare = '']): [string, string] => [
+    name,
+    quoted?.replace(/\\(["\\$`])/g, '$1') ?? bare,
+  ]);
+  return Object.fromEntries(pairs);
 }
 
 /** Reads our file, k0sctl's, or the service file in which `k0s install --env` put its variables. */

@@ -14,6 +14,7 @@ import { readOptions } from './options.js';
 import { type SecretOptions, SecretReader } from './secret-reader.js';
 import { readStacks } from './stacks.js';
 import { readVault } from './vault.js';
+import { markImplicitSecrets } from './implicit-secrets.js';
 
 export interface ClusterDocuments {
   cluster: YamlNode;
@@ -36,6 +37,8 @@ export async function readCluster(
   const spec = nodeAt(documents.cluster, 'spec');
   const vault = readVault(nodeAt(spec, 'vault'), surroundings, options);
   const secrets = new SecretReader(surroundings, vault, options);
+  for (const secret of markImplicitSecrets([documents.cluster, ...documents.configs], documents.objects))
+    secrets.keep(secret);
   const context = { ...surroundings, secrets, files: localFiles(directory, signal) };
 
   const entries: HostEntry[] = [];

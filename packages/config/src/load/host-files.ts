@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { messageOf, reveal } from '@k0sway/secrets';
+import { messageOf, reveal, Sensitive } from '@k0sway/secrets';
 import type { FileSource, HostFile } from '../cluster.js';
 import { sha256Of } from '../digest.js';
 import type { FileFields } from '../schema/files.js';
@@ -7,6 +7,7 @@ import { nodeAt, textOf, type YamlNode } from '../yaml/node.js';
 import { type Context, expandHome } from './context.js';
 import { checkMode } from './file-mode.js';
 import { isSecret } from './secret-reader.js';
+import { DEFAULT_PATHS } from '../k0s/defaults.js';
 
 const WRONG_DIGEST = "this is not the digest of the file's content";
 
@@ -21,6 +22,7 @@ export async function readHostFiles(
   entries: readonly FileFields[],
   list: YamlNode,
   context: Context,
+  dataDir: string = DEFAULT_PATHS.dataDir,
 ): Promise<HostFile[]> {
   const files = new Map<string, HostFile>();
   for (const [index, fields] of entries.entries()) {
@@ -29,10 +31,27 @@ export async function readHostFiles(
       if (files.has(file.destination)) {
         context.report.warn(node, `this replaces an earlier entry for ${file.destination}`);
       }
+      if (isManifest(file.destination, dataDir) && (await isBlank(file.source, context)))
+        context.report.error(
+          node,
+          `${file.destination} would be empty, and k0s would delete the objects that it held`,
+        );
       files.set(file.destination, file);
     }
   }
   return [...files.values()];
+}
+
+function isManifest(destination: string, dataDir: string): boolean {
+  return (
+    destination.endsWith('.yaml') && posix.dirname(posix.dirname(destination)) === `${dataDir}/manifests`
+  );
+}
+
+async function isBlank(source: FileSource, { files }: Context): Promise<boolean> {
+  if (source.from === 'url') return false;
+  const text = source.from === 'data' ? reveal(source.data) : await files.text(source.path);
+  return !/^[ \t]*(?!#|---)\S/m.test(text.replace(/^\uFEFF/, ''));
 }
 
 async function readEntry(fields: FileFields, node: YamlNode, context: Context): Promise<HostFile[]> {
@@ -82,11 +101,13 @@ async function dataSource(
 ): Promise<Source> {
   const given = nodeAt(node, 'data');
   const secret = isSecret(given);
-  const data = (secret ? await secrets.read(given, { verbatim: true }) : textOf(given)) ?? '';
+  const text = textOf(given) ?? '';
+  const written = given.holdsSecret ? new Sensitive(text) : text;
+  const data = secret ? ((await secrets.read(given, { verbatim: true })) ?? '') : written;
   const known = !secret || secrets.resolves;
   if (sha256 && known && sha256Of(reveal(data)) !== sha256)
     report.error(nodeAt(node, 'sha256'), WRONG_DIGEST);
-  return { source: { from: 'data', data }, name, mode: secret ? 0o600 : 0o644 };
+  return { source: { from: 'data', data }, name, mode: secret || given.holdsSecret ? 0o600 : 0o644 };
 }
 
 async function localSources(

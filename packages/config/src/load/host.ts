@@ -1,12 +1,11 @@
+import { holdsCredential, isCredentialName, type MaybeSensitive, Sensitive } from '@k0sway/secrets';
 import { isIP } from 'node:net';
-import { type MaybeSensitive, Sensitive } from '@k0sway/secrets';
 import type { BinarySource, Host } from '../cluster.js';
 import { addressOf, type Connection } from '../connection.js';
 import { kubeletArgument } from '../k0s/flags.js';
 import { type HostFields, hostSchema } from '../schema/host.js';
-import { urlCredentials } from '../url-credentials.js';
 import { soundPart } from '../yaml/check.js';
-import { entriesOf, nodeAt, textOf, type YamlNode } from '../yaml/node.js';
+import { entriesOf, itemsOf, nodeAt, textOf, type YamlNode } from '../yaml/node.js';
 import { readConnection } from './connection.js';
 import { type Context, localPath, locate } from './context.js';
 import { readHooks } from './hooks.js';
@@ -60,8 +59,8 @@ export async function readHost(
     privateAddresses,
     binary: await readBinarySource(fields, node, context),
     installPath: fields.k0sInstallPath,
-    environment: await readEnvironment(environment, nodeAt(node, 'environment'), context),
-    files: await readHostFiles(fields.files, nodeAt(node, 'files'), context),
+    environment: await readEnvironment(environment, node, context),
+    files: await readHostFiles(fields.files, nodeAt(node, 'files'), context, settings.dataDir),
     hooks: readHooks(nodeAt(node, 'hooks'), report),
   };
   const connection = await readConnection(fields, node, context);
@@ -95,15 +94,20 @@ async function readBinarySource(fields: HostFields, node: YamlNode, context: Con
 
 async function readEnvironment(
   fromFlags: [name: string, value: string][],
-  map: YamlNode,
+  host: YamlNode,
   { secrets }: Context,
 ): Promise<Host['environment']> {
-  const guard = (text: string): MaybeSensitive =>
-    urlCredentials(text).length > 0 ? new Sensitive(text) : text;
-  const environment = new Map(fromFlags.map(([name, value]) => [name, guard(value)]));
-  for (const [name, node] of entriesOf(map)) {
+  const flags = nodeAt(host, 'installFlags');
+  const guard = (name: string, text: string, { holdsSecret }: YamlNode): MaybeSensitive => {
+    if (text !== '' && isCredentialName(name)) return secrets.keep(text);
+    return holdsSecret || holdsCredential(text) ? new Sensitive(text) : text;
+  };
+  const flagOf = (name: string): YamlNode =>
+    itemsOf(flags).find((entry) => textOf(entry)?.includes(`${name}=`)) ?? flags;
+  const environment = new Map(fromFlags.map(([name, value]) => [name, guard(name, value, flagOf(name))]));
+  for (const [name, node] of entriesOf(nodeAt(host, 'environment'))) {
     const secret = isSecret(node) ? await secrets.read(node) : undefined;
-    environment.set(name, secret ?? guard(textOf(node) ?? ''));
+    environment.set(name, secret ?? guard(name, textOf(node) ?? '', node));
   }
   return Object.fromEntries(environment);
 }

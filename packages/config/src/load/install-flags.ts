@@ -1,11 +1,11 @@
 import { split } from 'shlex';
 import type { Flags, Host } from '../cluster.js';
 import { splitAssignment } from '../k0s/environment-file.js';
-import { flagValue, isFlagOn, isSwitch, roleOf, splitArguments } from '../k0s/flags.js';
-import { environmentName, ownedPath } from '../schema/fields.js';
+import { flagValue, isFlagOn, isSwitch, parseArguments, roleOf, splitArguments } from '../k0s/flags.js';
+import { environmentName, ownedFolder, ownedPath } from '../schema/fields.js';
 import type { HostFields } from '../schema/host.js';
 import { itemsOf, textOf, type YamlNode } from '../yaml/node.js';
-import type { Report } from '../yaml/report.js';
+import { Report } from '../yaml/report.js';
 
 const TAKEN_OVER = new Set([
   'single',
@@ -23,14 +23,14 @@ const TAKEN_OVER = new Set([
 
 type FlagSettings = Pick<
   Host,
-  'role' | 'noTaints' | 'dataDir' | 'kubeletRootDir' | 'configPath' | 'tokenPath' | 'flags'
+  'role' | 'noTaints' | 'dataDir' | 'kubeletRootDir' | 'configPath' | 'tokenPath' | 'flags' | 'secretFlags'
 > & { dynamicConfig: boolean; environment: [name: string, value: string][] };
 
 /** Reads `installFlags`. Flags that mean the same as a field overrule it, and leave the list. */
 export function readInstallFlags(fields: HostFields, node: YamlNode, report: Report): FlagSettings {
   const flags = parseEntries(node, report);
-  const path = (name: string): string | undefined => {
-    const { data, error } = ownedPath.optional().safeParse(flagValue(flags, name));
+  const path = (name: string, schema = ownedPath): string | undefined => {
+    const { data, error } = schema.optional().safeParse(flagValue(flags, name));
     if (error) report.error(node, `--${name} ${error.issues[0]?.message}`);
     return data;
   };
@@ -42,13 +42,16 @@ export function readInstallFlags(fields: HostFields, node: YamlNode, report: Rep
   return {
     role: flagged === 'controller' || fields.role === 'single' ? fields.role : flagged,
     noTaints: fields.noTaints || isFlagOn(flags, 'no-taints'),
-    dataDir: path('data-dir') ?? fields.dataDir,
-    kubeletRootDir: path('kubelet-root-dir') ?? fields.kubeletRootDir,
+    dataDir: path('data-dir', ownedFolder) ?? fields.dataDir,
+    kubeletRootDir: path('kubelet-root-dir', ownedFolder) ?? fields.kubeletRootDir,
     configPath: path('config'),
     tokenPath: path('token-file'),
     dynamicConfig: isFlagOn(flags, 'enable-dynamic-config'),
     environment,
     flags: Object.fromEntries(Object.entries(flags).filter(([name]) => !TAKEN_OVER.has(name))),
+    secretFlags: itemsOf(node)
+      .filter((entry) => entry.holdsSecret ?? entry.secret)
+      .flatMap((entry) => Object.keys(parseArguments(argumentOf(entry, new Report())))),
   };
 }
 

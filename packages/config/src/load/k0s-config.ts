@@ -40,15 +40,17 @@ export async function readK0sConfig(root: YamlNode, context: Context): Promise<V
     if (isSecret(node)) replacements.set(node, (await secrets.read(node)) ?? new Sensitive(''));
   }
   for (const values of chartsOf(root).map((chart) => nodeAt(chart, 'values'))) {
-    if (!(values.content instanceof Map) || replacements.has(values)) continue;
-    const text = writeYaml(valueOf(values, replace));
-    const secret = [...descendants(values)].some((node) => replacements.has(node));
-    replacements.set(values, secret ? new Sensitive(text) : text);
+    if (values.content instanceof Map && !replacements.has(values))
+      replacements.set(values, writeYaml(valueOf(values, replace)));
+  }
+  for (const node of descendants(root)) {
+    if (node.holdsSecret && typeof node.content === 'string' && node.content)
+      replacements.set(node, new Sensitive(node.content));
   }
   const value = valueOf(root, replace);
   if (!isValueMap(value)) return undefined;
   const config = mapLeaves(wrapKnownSecrets(value), (leaf, path) => {
-    // Of a chart's values only the secret leaves are listed: the rest is ordinary text.
+    // Of a chart's values only the secret leaves are listed, or every word in them would be hidden everywhere.
     if (isSensitive(leaf) && !path.endsWith('.values')) secrets.keep(leaf.reveal());
     return leaf ?? undefined;
   });

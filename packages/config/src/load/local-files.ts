@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import type { Stats } from 'node:fs';
 import { sha256OfFile } from '../digest.js';
 import { findFiles, type FoundFile, statOf } from '../yaml/files.js';
@@ -9,6 +10,7 @@ export interface LocalFiles {
   /** The files of a path, folder or glob, hidden ones included. */
   matching: (pattern: string) => Promise<FoundFile[]>;
   sha256: (path: string) => Promise<string>;
+  text: (path: string) => Promise<string>;
 }
 
 export function localFiles(directory: string, signal: AbortSignal | undefined): LocalFiles {
@@ -16,5 +18,6 @@ export function localFiles(directory: string, signal: AbortSignal | undefined): 
     stat: memoise(statOf),
     matching: memoise((pattern) => findFiles(pattern, directory, { glob: '**/*', hidden: true })),
     sha256: memoise((path) => sha256OfFile(path, signal)),
+    text: memoise((path) => readFile(path, { encoding: 'utf8', signal })),
   };
 }

@@ -10,7 +10,7 @@ export class ObjectReader {
 
   constructor(private readonly context: Context) {}
 
-  read(node: YamlNode): KubernetesObject[] {
+  read(node: YamlNode, inline = true): KubernetesObject[] {
     const { report } = this.context;
     const field = (...path: string[]): string | undefined => {
       const { content } = nodeAt(node, ...path);
@@ -21,7 +21,7 @@ export class ObjectReader {
     if (kind?.endsWith('List') && items.content !== undefined) {
       if (items.content !== null && !Array.isArray(items.content))
         report.error(items, '"items" must be a list');
-      return itemsOf(items).flatMap((item) => this.read(item));
+      return itemsOf(items).flatMap((item) => this.read(item, inline));
     }
     if (!apiVersion || !kind || !name) {
       const missing = ['apiVersion', 'kind', 'metadata.name'].filter((path) => !field(...path.split('.')));
@@ -35,7 +35,8 @@ export class ObjectReader {
     if (first) report.error(node, `${kind} "${name}" is already declared at ${formatPlace(first)}`);
     else this.#seen.set(identity, node.place);
     if (kind === 'Secret') this.#keepSecretData(node);
-    return [{ apiVersion, kind, name, namespace, body: new Sensitive(valueOf(node) as ValueMap) }];
+    this.context.secrets.keepSecretsIn(node);
+    return [{ apiVersion, kind, name, namespace, inline, body: new Sensitive(valueOf(node) as ValueMap) }];
   }
 
   #keepSecretData(secret: YamlNode): void {

@@ -15,7 +15,7 @@ export function readOptions(fields: OptionsFields): Options {
     startTimeoutMs: fields.startTimeout,
     drain: {
       ...drain,
-      gracePeriodMs: gracePeriod,
+      gracePeriodMs: gracePeriod || undefined,
       timeoutMs: timeout,
       skipWaitForDeleteTimeoutMs: skipWaitForDeleteTimeout,
     },

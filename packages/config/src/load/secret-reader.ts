@@ -1,5 +1,11 @@
-import { openVault, Sensitive, type Vault, type VaultProviders, type VaultSettings } from '@k0sway/secrets';
-import { urlCredentials } from '../url-credentials.js';
+import {
+  openVault,
+  Sensitive,
+  urlCredentials,
+  type Vault,
+  type VaultProviders,
+  type VaultSettings,
+} from '@k0sway/secrets';
 import { readText } from '../yaml/files.js';
 import { descendants, entriesOf, textOf, type YamlNode } from '../yaml/node.js';
 import { localPath, type Surroundings } from './context.js';

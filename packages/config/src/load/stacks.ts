@@ -12,7 +12,11 @@ import { type Context, expandHome } from './context.js';
 import { ObjectReader } from './objects.js';
 
 const RESERVED_NAME =
-  /^(?:api-config|autopilot|bootstraprbac|calico|calico_init|coredns|etcd-member|helm|konnectivity|kubelet|kubeproxy|kuberouter|metrics|metricserver|windows|k0s-worker-config.*)$/;
+  /^(?:api-config|autopilot|bootstraprbac|calico|calico_init|coredns|etcd-member|helm|konnectivity|kubelet|kubeproxy|kuberouter|metrics|metricserver|windows|k0sway-moving|k0s-worker-config.*)$/;
+
+/** As a failed `helm template >` leaves one. */
+const NO_OBJECTS =
+  'this manifest holds no object, so all that it held would be pruned; write it again, or remove the file';
 
 interface Manifest {
   /** Its path below the source. */
@@ -20,6 +24,7 @@ interface Manifest {
   /** Its name in diagnostics. */
   file: string;
   text: string;
+  inline: boolean;
 }
 
 export async function readStacks(
@@ -41,11 +46,15 @@ export async function readStacks(
     }
     // A released stack's objects may have moved to another stack.
     const reader = release ? new ObjectReader(context) : objects;
-    const files = flatten(await readManifests(node, context)).map(({ name, file, text }): StackFile => ({
-      name,
-      content: new Sensitive(text),
-      objects: parseYaml(text, { file, report }).flatMap((document) => reader.read(document)),
-    }));
+    const files = flatten(await readManifests(node, context)).map(
+      ({ name, file, text, inline }): StackFile => {
+        const faults = report.errorCount;
+        const found = parseYaml(text, { file, report }).flatMap((document) => reader.read(document, inline));
+        if (found.length === 0 && !release && report.errorCount === faults)
+          report.error({ file }, NO_OBJECTS);
+        return { name, content: new Sensitive(text), objects: found };
+      },
+    );
     stacks.push({ name, files, after: [after].flat(), release });
   }
   return stacks;
@@ -82,12 +91,14 @@ async function readManifests(stack: YamlNode, context: Context): Promise<Manifes
     }
     for (const { path, name } of found.filter(({ path }) => !manifests.has(path))) {
       const file = displayPath(path, context.cwd);
-      manifests.set(path, { name, file, text: (await readText(path, { file }, context)) ?? '' });
+      const text = await readText(path, { file }, context);
+      if (text !== undefined) manifests.set(path, { name, file, text, inline: false });
     }
   }
   const data = nodeAt(stack, 'data');
   const text = textOf(data);
-  if (text) manifests.set('', { name: 'inline.yaml', file: `${formatPlace(data.place)}: data`, text });
+  if (text)
+    manifests.set('', { name: 'inline.yaml', file: `${formatPlace(data.place)}: data`, text, inline: true });
   return [...manifests.values()];
 }
 

@@ -24,6 +24,15 @@ export const remotePath = z
 /** A file or folder that a reset removes. */
 export const ownedPath = remotePath.refine((path) => path !== '/', 'must not be the root directory');
 
+const SHARED_FOLDER =
+  /^\/(?:(?:bin|boot|dev|etc|lib|lib64|proc|sbin|sys|var\/lib\/k0sway)(?:\/.*)?|home(?:\/[^/]+)?|media|mnt|opt|root|run|srv|tmp|usr(?:\/local)?(?:\/(?:bin|etc|include|lib|lib64|libexec|sbin|share|src))?|var(?:\/(?:backups|cache|lib|local|log|mail|opt|run|spool|tmp|www))?)$/;
+
+/** A folder that a reset empties. */
+export const ownedFolder = ownedPath.refine(
+  (path) => !SHARED_FOLDER.test(path),
+  'must be a folder that k0s has to itself, since a reset deletes all that is in it',
+);
+
 export const httpUrl = z
   .string()
   .regex(/^https?:\/\/(?!\/)[^\x00-\x20\x7f-\xa0]+$/, 'must be an http or https URL');

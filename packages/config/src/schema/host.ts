@@ -1,7 +1,16 @@
 import { isIP } from 'node:net';
 import * as z from 'zod';
 import { connectionFields } from './connection.js';
-import { environmentName, httpUrl, line, oneOrList, reference, ownedPath, word } from './fields.js';
+import {
+  environmentName,
+  httpUrl,
+  line,
+  oneOrList,
+  reference,
+  ownedPath,
+  word,
+  ownedFolder,
+} from './fields.js';
 import { fileSchema } from './files.js';
 import { marksFields } from './marks.js';
 import { nodeSchema } from './node.js';
@@ -34,8 +43,8 @@ export const hostSchema = z.strictObject({
   privateAddress: oneOrList(ipAddress).describe('One address, or one for each family').optional(),
   noTaints: z.boolean().describe('Let a controller+worker run any pod').default(false),
   os: z.string().describe('Ignored').optional(),
-  dataDir: ownedPath.optional(),
-  kubeletRootDir: ownedPath.optional(),
+  dataDir: ownedFolder.optional(),
+  kubeletRootDir: ownedFolder.optional(),
   k0sInstallPath: ownedPath
     .regex(/^[^\s"'\\%$]*$/, 'must hold no space, quote, "\\", "%" or "$": k0s cannot write a unit for it')
     .optional(),

@@ -25,7 +25,7 @@ export const optionsSchema = z.strictObject({
       force: on,
       ignoreDaemonSets: on,
       deleteEmptyDirData: on,
-      gracePeriod: orDefault(duration, '2m'),
+      gracePeriod: duration.describe("In place of each pod's own").optional(),
       timeout: orDefault(duration, '5m'),
       podSelector: line.optional(),
       skipWaitForDeleteTimeout: duration.prefault('0s'),

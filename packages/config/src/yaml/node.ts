@@ -1,4 +1,5 @@
 import type { Value } from '../cluster.js';
+import type { FilledVariable } from './variables.js';
 
 /** Where something was written. An object built in code has no lines. */
 export interface Place {
@@ -26,6 +27,10 @@ export interface YamlNode {
   faulty?: boolean;
   /** It was given as a `Sensitive`. */
   secret?: boolean;
+  /** The variables that went into it. */
+  filled?: readonly FilledVariable[];
+  /** It is free text with a secret somewhere in it. */
+  holdsSecret?: boolean;
 }
 
 /** The node at a path; failing that, an empty one at the place of its nearest ancestor. */

@@ -29,9 +29,14 @@ export function didYouMean(word: string, candidates: readonly string[]): string 
 export class Report {
   // Keyed by text: an anchor's fault is met at each of its aliases.
   readonly #diagnostics = new Map<string, Diagnostic>();
+  #errorCount = 0;
+
+  get errorCount(): number {
+    return this.#errorCount;
+  }
 
   get failed(): boolean {
-    return this.#sorted('error').length > 0;
+    return this.#errorCount > 0;
   }
 
   error(where: YamlNode | Place, message: string): void {
@@ -60,6 +65,7 @@ export class Report {
     if ('place' in where && where.faulty) return;
     const diagnostic = { severity, ...('place' in where ? where.place : where), message };
     this.#diagnostics.set(formatDiagnostic(diagnostic), diagnostic);
+    if (severity === 'error') this.#errorCount++;
   }
 
   #sorted(severity: Diagnostic['severity']): Diagnostic[] {

@@ -76,10 +76,10 @@ export class TreeBuilder {
     const { source, tag } = scalar;
     const typed = tag ? TYPED_TAG.test(tag) : scalar.type === 'PLAIN';
     if (this.env && hasVariables(source)) {
-      const { text, faults } = fillVariables(source, this.env);
+      const { text, faults, filled } = fillVariables(source, this.env);
       for (const fault of faults) this.report.error(place, describeFault(fault, key));
       if (faults.length > 0) return { content: text, place, faulty: true };
-      return { content: typed ? typeVariable(text, place) : text, place, spelling: text };
+      return { content: typed ? typeVariable(text, place) : text, place, spelling: text, filled };
     }
     if (tag === BINARY_TAG) return this.#binary(Buffer.from(source, 'base64'), place);
     const content = typed ? typeScalar(source) : source;

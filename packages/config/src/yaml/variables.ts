@@ -20,6 +20,11 @@ export interface VariableFault {
   accidental?: boolean;
 }
 
+export interface FilledVariable {
+  name: string;
+  value: string;
+}
+
 export function maskVariables(text: string): string {
   return text.replace(WRITTEN, (variable) =>
     variable.replace(/[${}[\],:#'"\\ ]/g, (char) => String.fromCharCode(FIRST_MASK + SYNTAX.indexOf(char))),
@@ -34,13 +39,15 @@ export function hasVariables(masked: string): boolean {
 export function fillVariables(
   masked: string,
   env: NodeJS.ProcessEnv,
-): { text: string; faults: VariableFault[] } {
+): { text: string; faults: VariableFault[]; filled: FilledVariable[] } {
+  const filled: FilledVariable[] = [];
   const faults: VariableFault[] = [];
 
   function evaluate(expression: string, accidental = false): string {
     const [, name, colon, operator, operand = ''] = EXPRESSION.exec(expression) ?? [];
     const value = name !== undefined && Object.hasOwn(env, name) ? env[name] : undefined;
     if (operator === '+') return value === undefined ? '' : fill(operand);
+    if (name && value) filled.push({ name, value });
     if (value !== undefined && !(colon && value === '')) return value;
     if (operator === '-' || operator === '=') return fill(operand);
     faults.push({ unset: name, accidental });
@@ -61,5 +68,5 @@ export function fillVariables(
   const unmasked = masked
     .replace(MASKS_BUT_DOLLAR, (mask) => SYNTAX.charAt(mask.charCodeAt(0) - FIRST_MASK))
     .replace(NESTED, '$1$2}');
-  return { text: fill(unmasked).replaceAll(DOLLAR, '$'), faults };
+  return { text: fill(unmasked).replaceAll(DOLLAR, '$'), faults, filled };
 }

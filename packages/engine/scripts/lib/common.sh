@@ -33,7 +33,26 @@ write_file() {
   return 1
 }
 
+# The list $TEXTS holds pairs: a path and its content.
+write_texts() {
+  eval "set -- $TEXTS"
+  while [ $# -gt 0 ]; do
+    write_file "$1" "$2" || return 1
+    shift 2
+  done
+}
+
 write_record() { write_file "$state/record.json" "$RECORD"; }
+
+free_kibibytes() { df -Pk "$1" | { read -r _ && read -r _ _ _ kibibytes _ && echo "$kibibytes"; }; }
+
+# has_room DIRECTORY PATH...: whether it can take a copy of those, and a tenth more.
+has_room() {
+  free=$(free_kibibytes "$1")
+  shift
+  needed=$(du -skH "$@" 2>/dev/null | { sum=0 && while read -r size _; do sum=$((sum + size)); done && echo $sum; })
+  [ "${free:-0}" -ge $((needed + needed / 10)) ]
+}
 
 # Returns once standard input ends, or has been silent for $1 seconds.
 while_held() { timeout "$1" sh -c 'read -r _'; }

@@ -18,7 +18,8 @@ note_lease() {
   case $CHECKS in *kubelet*) read_lease && stale_lease=$renewed ;; esac
 }
 
-check_api() { [ -f "$DATA_DIR/pki/admin.conf" ] && api_ready; }
+# shellcheck disable=SC2034 # A transaction reads `api_answered`.
+check_api() { [ -f "$DATA_DIR/pki/admin.conf" ] && api_ready && api_answered=1; }
 
 check_joined() { [ -s "$DATA_DIR/kubelet.conf" ]; }
 

@@ -34,6 +34,7 @@ locate_install() {
     esac
   done <"$unit"
   unit_flag data-dir /var/lib/k0s && DATA_DIR=$value
+  unit_flag kubelet-root-dir '' && KUBELET_ROOT_DIR=$value
   unit_flag config /etc/k0s/k0s.yaml && CONFIG=$value
   unit_flag token-file "$TOKEN" && TOKEN=$value
 }

@@ -20,6 +20,7 @@ probe_service() {
   show unit "$unit"
   show recorded-unit "$state/unit"
   show environment "/etc/systemd/system/$SERVICE.service.d/env.conf"
+  show secrets "/etc/systemd/system/$SERVICE.service.d/secrets"
   show environment "/etc/conf.d/$SERVICE"
   for link in /etc/systemd/system/*.wants/"$SERVICE.service" /etc/runlevels/*/"$SERVICE"; do
     [ ! -L "$link" ] || section enabled
@@ -33,11 +34,17 @@ probe_service() {
   [ "/proc/$pid/exe" -ef "$BINARY" ] || { section running-version && timeout 20 "/proc/$pid/exe" version; }
 }
 
+# show_directory NAME PATH: its real path, and then its entries.
+show_directory() { if [ -d "$2" ]; then section "$1" && (cd -P "$2" && pwd -P && ls -A); fi; }
+
 probe_data() {
+  show_directory data-directory "$DATA_DIR"
+  show_directory kubelet-directory "$KUBELET_ROOT_DIR"
   show config "$CONFIG"
   show ca "$DATA_DIR/pki/ca.crt"
   [ ! -f "$DATA_DIR/etcd/member/snap/db" ] || section etcd-data
-  [ ! -f "$DATA_DIR/db/state.db" ] || section kine-data
+  section sqlite
+  for file in "$DATA_DIR/db/state.db" "$SQLITE"; do [ ! -f "$file" ] || printf '%s\n' "$file"; done
   if [ -f "$DATA_DIR/kubelet.conf" ]; then
     section kubelet-config && grep -E '^ *(server|certificate-authority-data):' "$DATA_DIR/kubelet.conf"
   fi
@@ -68,6 +75,7 @@ probe_files() {
     fi
     position=$((position + 1))
   done
+  [ ! -d "$state/originals" ] || { section originals && (cd "$state/originals" && find . ! -type d); }
 }
 
 probe_transaction() {

@@ -1,7 +1,14 @@
 import type { ValueMap } from '@k0sway/config';
 import { compare, type Snapshot, snapshot } from '@k0sway/drift';
-import { REDACTED } from '@k0sway/secrets';
-import { type Chart, CHART_PREFIX, liveChart, releaseProblem, valuesFingerprint } from '../declare/charts.js';
+import { REDACTED, type MaybeSensitive } from '@k0sway/secrets';
+import {
+  type Chart,
+  CHART_PREFIX,
+  liveChart,
+  parseValues,
+  releaseProblem,
+  valuesFingerprint,
+} from '../declare/charts.js';
 import type { Declaration } from '../declare/declaration.js';
 import { clusterRecord } from '../declare/roster.js';
 import type { KubeChart } from '../kube/objects.js';
@@ -60,13 +67,27 @@ function compareChart(
     live: { [chart.name]: chartForm({ chartName, namespace, version, values }) },
     recorded,
   });
-  if (differences.length > 0) return differences.map(withValuesHidden);
+  if (differences.length > 0)
+    return differences.flatMap((difference) => withValuesHidden(difference, chart.values, values));
   const problem = releaseProblem(live);
   return problem ? [hostMoved(undefined, 'release', 'reconciled', problem, chart.name)] : [];
 }
 
-/** Values may hold a secret, which their digest would let anyone guess at. */
-function withValuesHidden(difference: ClusterDifference): ClusterDifference {
-  if (!difference.key?.endsWith('.values')) return difference;
-  return { ...difference, expected: REDACTED, actual: REDACTED };
+/** Any value may be a secret, which even a digest would let anyone guess at. So only the keys are named. */
+function withValuesHidden(
+  difference: ClusterDifference,
+  declared: MaybeSensitive,
+  live: string,
+): ClusterDifference[] {
+  const { subject, key, moved } = difference;
+  if (!key?.endsWith('.values')) return [difference];
+  const inner = compare({
+    subject,
+    key,
+    declared: parseValues(declared),
+    live: parseValues(live),
+    secret: true,
+  });
+  const hidden = inner.length > 0 ? inner : [{ ...difference, expected: REDACTED, actual: REDACTED }];
+  return hidden.map((found) => ({ ...found, moved }));
 }

@@ -1,4 +1,5 @@
 import type { Difference, Moved } from '@k0sway/drift';
+import type { Named } from '../kube/identity.js';
 
 export type Subject =
   | 'host'
@@ -14,6 +15,7 @@ export type Subject =
   | 'running-flags'
   | 'environment'
   | 'running-environment'
+  | 'exposed-secret'
   | 'config'
   | 'file'
   | 'token'
@@ -23,6 +25,7 @@ export type Subject =
   | 'firewall'
   | 'helper'
   | 'retired-file'
+  | 'dropped-file'
   | 'node-marks'
   | 'api-server'
   | 'node'
@@ -38,6 +41,8 @@ export type Subject =
 export interface ClusterDifference extends Difference<Subject> {
   /** The file, stack, chart or extension that it concerns. */
   item?: string;
+  /** An object that leaves its stack: deleted, or declared in another stack or as one of the file's documents. */
+  leaving?: Named & { to: 'pruned' | 'stack' | 'document' };
   /** Why `apply` will leave it as it is. */
   unrepairable?: string;
 }

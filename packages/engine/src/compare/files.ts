@@ -2,10 +2,18 @@ import { compare, fingerprint } from '@k0sway/drift';
 import type { WantedFile } from '../artifacts/artifact.js';
 import { fileForm, modeText } from '../declare/applied.js';
 import type { Target } from '../declare/declaration.js';
-import { about, type ClusterDifference, movedBy } from './difference.js';
+import { about, type ClusterDifference, fileMoved, movedBy } from './difference.js';
 
 export function compareFiles(target: Target): ClusterDifference[] {
   return target.files.flatMap((file) => about(file.destination, compareFile(target, file)));
+}
+
+export function compareDroppedFiles({ host, facts, dropped }: Target): ClusterDifference[] {
+  return dropped.flatMap((path) =>
+    about(path, [
+      fileMoved(host.name, 'dropped-file', null, facts.files[path] ? 'present' : 'recorded', path),
+    ]),
+  );
 }
 
 function compareFile({ host, facts }: Target, file: WantedFile): ClusterDifference[] {

@@ -9,7 +9,7 @@ import { recordText } from '../observe/record.js';
 import { currentVersion, installedRole } from '../observe/state.js';
 import { compareCertificates } from './certificates.js';
 import { type ClusterDifference, fileMoved, hostMoved, movedBy } from './difference.js';
-import { compareFiles } from './files.js';
+import { compareDroppedFiles, compareFiles } from './files.js';
 import { comparePreparation } from './node.js';
 import { compareService } from './service.js';
 
@@ -37,7 +37,7 @@ function compareKept(target: Target, now: Date): ClusterDifference[] {
   differences.push(...comparePreparation(target));
   if (aspects.has('config') && isController(host.role))
     differences.push(...compareConfig(target), ...compareSans(target));
-  differences.push(...compareFiles(target));
+  differences.push(...compareFiles(target), ...compareDroppedFiles(target));
   return differences.length > 0 ? differences : compareRecord(target);
 }
 

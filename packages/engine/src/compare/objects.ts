@@ -5,6 +5,7 @@ import type { KubeObject } from '../kube/objects.js';
 import { STACK_LABEL } from '../kube/paths.js';
 import { type ClusterDifference, movedBy } from './difference.js';
 import { sameToTheApi } from './equivalent.js';
+import { REDACTED, type Sensitive } from '@k0sway/secrets';
 
 const LAST_APPLIED = 'k0s.k0sproject.io/last-applied-configuration';
 const TEXT_KINDS = ['ConfigMap', 'Secret'];
@@ -52,7 +53,7 @@ export function compareObject(
   if (!live) return [movedBy(existed ? 'host' : 'file')(undefined, 'object', 'present', null, key)];
   const declared = statedPart(object.body.reveal());
   const applied = lastApplied(live) ?? (existed ? declared : undefined);
-  return compare({
+  const differences = compare({
     subject: 'object',
     key,
     declared,
@@ -62,6 +63,24 @@ export function compareObject(
     secret: object.kind === 'Secret',
     equivalent: TEXT_KINDS.includes(object.kind) ? undefined : sameToTheApi,
   });
+  // The text that was there may have come of a variable that the file no longer names.
+  return differences.map((difference) =>
+    object.inline && difference.moved !== 'host' && /"/.test(JSON.stringify(difference.actual))
+      ? { ...difference, actual: REDACTED }
+      : difference,
+  );
+}
+
+/** Where a variable or a reference fills part of a value, the value that stood there before is as secret. */
+export function withSecretsHidden(
+  difference: ClusterDifference,
+  secrets: readonly Sensitive[],
+): ClusterDifference {
+  const { expected, actual } = difference;
+  if (expected === null || actual === null) return difference;
+  const texts = [expected, actual].flat(Infinity).map(String);
+  const holdsOne = secrets.some((secret) => texts.some((text) => text.includes(secret.reveal())));
+  return holdsOne ? { ...difference, expected: REDACTED, actual: REDACTED } : difference;
 }
 
 /** Live objects that k0s will prune, as they carry the stack's label and are not in it. */

@@ -1,11 +1,11 @@
 import { isController } from '@k0sway/config';
 import { compare, snapshot } from '@k0sway/drift';
-import type { MaybeSensitive, Sensitive } from '@k0sway/secrets';
+import { isSensitive, type MaybeSensitive, type Sensitive } from '@k0sway/secrets';
 import { flagsForm } from '../declare/applied.js';
 import type { Target } from '../declare/declaration.js';
 import { sha256 } from '../digest.js';
 import { tokenPlaceholder } from '../host/token-placeholder.js';
-import { type ClusterDifference, hostMoved, type Subject } from './difference.js';
+import { type ClusterDifference, fileMoved, hostMoved, type Subject } from './difference.js';
 
 /** k0s's unit, and the process that runs from it. */
 export function compareService(target: Target): ClusterDifference[] {
@@ -21,11 +21,15 @@ export function compareService(target: Target): ClusterDifference[] {
   ): ClusterDifference[] =>
     compare({ host: host.name, subject, declared, live, recorded: record && recorded });
 
-  const wantedFlags = flagsForm(install.flags);
+  const wantedFlags = flagsForm(install.flags, host.secretFlags);
   const flags = check('flags', wantedFlags, flagsForm(unit.flags), record?.flags);
   const inUnit = shownLike(install.environment, unit.environment);
   const environment = check('environment', install.environment, inUnit, record?.environment);
-  const differences = [...flags, ...environment];
+  const differences = [
+    ...flags,
+    ...environment,
+    ...(environment.length === 0 ? compareExposure(target) : []),
+  ];
 
   // The process is looked at only where the unit is right, so that nothing is reported twice.
   if (process && flags.length === 0) {
@@ -42,6 +46,21 @@ export function compareService(target: Target): ClusterDifference[] {
   }
   if (!unit.enabled) differences.push(hostMoved(host.name, 'enabled', true, false));
   return [...differences, ...compareRunning(target), ...compareToken(target)];
+}
+
+/** Any user reads these with `systemctl show`. Only a new unit, and so a restart, takes one out of the unit itself. */
+function compareExposure({ host, facts, install }: Target): ClusterDifference[] {
+  return Object.entries(facts.unit?.exposed ?? {})
+    .filter(([name]) => isSensitive(install.environment[name]))
+    .map(([name, place]) =>
+      fileMoved(
+        host.name,
+        place === 'unit' ? 'environment' : 'exposed-secret',
+        'private',
+        'open to every user',
+        name,
+      ),
+    );
 }
 
 function compareRunning({ host, facts }: Target): ClusterDifference[] {

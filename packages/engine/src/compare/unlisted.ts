@@ -13,7 +13,7 @@ export function compareUnlisted(declaration: Declaration, live: ClusterFacts): C
   const reported = new Set([...nodes, ...members.map(({ name }) => name)]);
   const dropped = droppedHosts(declaration).filter(({ nodeName }) => !reported.has(nodeName));
 
-  const onceListed = new Set(declaration.remembered.flatMap(({ name, nodeName }) => [name, nodeName]));
+  const onceListed = new Set(declaration.memory.hosts.flatMap(({ name, nodeName }) => [name, nodeName]));
   const unlisted = (subject: Subject, name: string, actual: string): ClusterDifference => ({
     ...movedBy(onceListed.has(name) ? 'file' : 'unknown')(undefined, subject, null, actual, name),
     unrepairable: `The file has no such host. List it again with \`reset: true\`, or if it is gone, run \`k0sway reset --host ${name}\`.`,
@@ -27,10 +27,10 @@ export function compareUnlisted(declaration: Declaration, live: ClusterFacts): C
 
 /** Nodes and members that belong to no host of the file, whether that host answered or not. */
 function strays(
-  { targets, skipped, remembered }: Declaration,
+  { targets, skipped, memory }: Declaration,
   live: ClusterFacts,
 ): { nodes: string[]; members: EtcdMember[] } {
-  const stored = new Map(remembered.map((host) => [host.name, host]));
+  const stored = new Map(memory.hosts.map((host) => [host.name, host]));
   const names = new Set([
     ...targets.map(({ nodeName }) => nodeName),
     ...skipped.map(({ host }) => stored.get(host.name)?.nodeName ?? host.hostname ?? host.name),
@@ -48,7 +48,7 @@ function strays(
 }
 
 /** Hosts of this cluster that the store remembers, and that have left the file. */
-function droppedHosts({ targets, remembered, cluster }: Declaration): StoredHost[] {
+function droppedHosts({ targets, memory, cluster }: Declaration): StoredHost[] {
   const ca = targets.find(({ facts }) => facts.apiReady)?.facts.caCertificate;
   if (!ca) return [];
   const id = clusterId(ca);
@@ -56,7 +56,7 @@ function droppedHosts({ targets, remembered, cluster }: Declaration): StoredHost
     ...cluster.hosts.map(({ name }) => name),
     ...targets.map(({ record }) => record.id),
   ]);
-  return remembered.filter(
+  return memory.hosts.filter(
     (stored) => stored.cluster === id && !present.has(stored.name) && !present.has(stored.id),
   );
 }

@@ -8,16 +8,19 @@ import {
   withValueAt,
 } from '@k0sway/config';
 import { fingerprint, type Snapshot, snapshot } from '@k0sway/drift';
-import { isSensitive, Sensitive } from '@k0sway/secrets';
+import { isSensitive, Sensitive, type MaybeSensitive } from '@k0sway/secrets';
 import type { WantedFile } from '../artifacts/artifact.js';
 import { sha256 } from '../digest.js';
 import { nodeLocalPart } from './k0s-config.js';
 
 // The forms in which things are compared and recorded.
 
-export function flagsForm(flags: Flags): Record<string, string> {
+export function flagsForm(flags: Flags, secret: readonly string[] = []): Record<string, MaybeSensitive> {
   return Object.fromEntries(
-    Object.entries(normaliseFlags(flags)).map(([name, [value = '']]) => [`--${name}`, value]),
+    Object.entries(normaliseFlags(flags)).map(([name, [value = '']]) => [
+      `--${name}`,
+      secret.includes(name) ? new Sensitive(value) : value,
+    ]),
   );
 }
 

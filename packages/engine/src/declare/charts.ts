@@ -44,17 +44,26 @@ export function chartsOf(config: ValueMap | undefined): Chart[] {
   });
 }
 
+/** The chart that a path in k0s's configuration lies in. */
+export function chartIn(path: string): string | undefined {
+  return /^spec\.extensions\.helm\.charts\[([^\]]+)\]/.exec(path)?.[1];
+}
+
 export function liveChart(charts: readonly KubeChart[], name: string): KubeChart | undefined {
   return charts.find(({ metadata }) => metadata.name === CHART_PREFIX + name);
 }
 
+export function parseValues(values: MaybeSensitive): unknown {
+  try {
+    return parse(reveal(values), { logLevel: 'error', uniqueKeys: false }) ?? {};
+  } catch {
+    return reveal(values).trim();
+  }
+}
+
 /** k0s reindents values, so they are compared by meaning. */
 export function valuesFingerprint(values: MaybeSensitive): string {
-  try {
-    return fingerprint(parse(reveal(values), { logLevel: 'error', uniqueKeys: false }) ?? {});
-  } catch {
-    return fingerprint(reveal(values).trim());
-  }
+  return fingerprint(parseValues(values));
 }
 
 export function specMatches(chart: Chart, { spec }: KubeChart): boolean {

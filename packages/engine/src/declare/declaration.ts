@@ -5,7 +5,7 @@ import type { HostRecord } from '../observe/record.js';
 import type { HostState } from '../observe/state.js';
 import type { Chart } from './charts.js';
 import type { WantedFirewall } from './firewall.js';
-import type { StoredHost } from './remembered.js';
+import type { Memory } from './identity.js';
 
 /** The part of the file that a run acts on. What lies outside it stays as the hosts have it. */
 export type Scope = 'all' | 'install' | 'upgrade' | 'manifests' | 'helm' | 'remove' | 'maintain';
@@ -33,6 +33,8 @@ export interface Target extends ObservedHost {
   files: readonly WantedFile[];
   /** The destinations of those that stand for its `node` block or the backup schedule. */
   managed: readonly string[];
+  /** The destinations of `files` entries that were placed, and have since left the file. */
+  dropped: readonly string[];
   firewall?: WantedFirewall;
   podSubnet?: string;
   /** Set when it needs a pod subnet, and none can be given. */
@@ -53,8 +55,7 @@ export interface Declaration {
   skipped: readonly (UnreachableHost & { selected: boolean })[];
   /** Hosts that are to be removed from the cluster's lists, and cannot or need not be reached. */
   departed: readonly Departed[];
-  /** Hosts that the local store remembers. */
-  remembered: readonly StoredHost[];
+  memory: Memory;
   live?: ClusterFacts;
   /** The controller that founds the cluster, when there is none yet. */
   founder?: Target;

@@ -4,9 +4,9 @@ import { cast } from './cast.js';
 import { chartsOf } from './charts.js';
 import type { Declaration } from './declaration.js';
 import { departedHosts } from './departed.js';
+import { recall } from './identity.js';
 import type { Reach } from './intent.js';
 import { withNodePreparation } from './node.js';
-import { rememberedHosts } from './remembered.js';
 import { coversEveryController, isNewController, settingOf } from './setting.js';
 import { declareTarget } from './target.js';
 
@@ -23,10 +23,11 @@ export async function declare(
   observation: Observation,
   options: DeclareOptions,
 ): Promise<Declaration> {
-  const { cluster, store } = session;
+  const { cluster } = session;
   const { hosts, live, unreachable } = observation;
   const { scope, selected } = options;
-  const [castings, remembered] = await Promise.all([cast(session, hosts, options), rememberedHosts(store)]);
+  const [castings, memory] = await Promise.all([cast(session, hosts, options), recall(session, hosts)]);
+  const remembered = memory.hosts;
 
   const setting = settingOf(cluster, observation, castings, options);
   const { stated, heldCharts } = setting;
@@ -49,7 +50,7 @@ export async function declare(
       selected: selected.has(dead.host) && scope !== 'remove',
     })),
     departed: departedHosts(unreachable, remembered, options),
-    remembered,
+    memory,
     live,
     founder: targets.find(({ host }) => host === setting.founder),
     config,

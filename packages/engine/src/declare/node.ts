@@ -9,6 +9,7 @@ import { nodeFiles } from './node-files.js';
 import { podSubnets } from './pod-subnets.js';
 import { withCreated } from './record.js';
 import type { StoredHost } from './remembered.js';
+import { recordedFiles } from '../observe/state.js';
 
 interface NodeSetting {
   cluster: Cluster;
@@ -50,16 +51,21 @@ function withNodeFiles(
   const files = [...target.files, ...texts];
   const ours = nodePaths(cluster, host);
   const managed = files.map(({ destination }) => destination).filter((path) => ours.includes(path));
+  const accounted = new Set([...files.map(({ destination }) => destination), ...(record.managed ?? [])]);
+  const dropped =
+    target.intent === 'rebuild' ? [] : recordedFiles(facts).filter((path) => !accounted.has(path));
+  const lingering = Object.entries(facts.record?.files ?? {}).filter(([path]) => dropped.includes(path));
   return {
     ...target,
+    dropped,
     files,
     managed,
     record: {
       ...record,
       podSubnet: target.podSubnet,
-      files: fileSnapshots(files),
       created: withCreated(record.created, texts, facts),
-      // What has been retired stays listed until it is gone.
+      // What has been dropped or retired stays listed until it is gone.
+      files: { ...Object.fromEntries(lingering), ...fileSnapshots(files) },
       managed: [...new Set([...(record.managed ?? []), ...managed])],
     },
   };

@@ -1,24 +1,28 @@
-import { randomUUID } from 'node:crypto';
 import { isController } from '@k0sway/config';
 import { snapshot } from '@k0sway/drift';
+import { randomUUID } from 'node:crypto';
 import type { WantedFile } from '../artifacts/artifact.js';
+import { givenName } from '../host/select.js';
 import type { HostFacts } from '../observe/facts.js';
 import { type HostRecord, RECORD_FORMAT } from '../observe/record.js';
 import { configForm, fileSnapshots, flagsForm } from './applied.js';
 import type { Target } from './declaration.js';
 import { readsDynamically } from './k0s-config.js';
 import { isFresh } from './roster.js';
+import type { Setting } from './setting.js';
 
 type Described = Omit<Target, 'record'>;
 
 /** The host's record after the run. What lies outside the run stays as it was recorded. */
-export function recordOf(target: Described, generation: number): HostRecord {
+export function recordOf(target: Described, { name, generation }: Setting): HostRecord {
   const { host, facts, aspects, install, binary, files } = target;
   const before = target.intent === 'rebuild' ? undefined : facts.record;
   const record: HostRecord = {
     ...before,
     format: RECORD_FORMAT,
     id: facts.record?.id ?? randomUUID(),
+    cluster: name,
+    host: givenName(host) ?? facts.record?.host,
     phase: 'installed',
     autopilot: undefined,
     role: host.role,
@@ -32,7 +36,7 @@ export function recordOf(target: Described, generation: number): HostRecord {
     record.binary = { sha256: binary.sha256, version: binary.version, owned: ownsBinary(target) };
   }
   if (aspects.has('service')) {
-    record.flags = snapshot(flagsForm(install.flags));
+    record.flags = snapshot(flagsForm(install.flags, host.secretFlags));
     record.environment = snapshot(install.environment);
   }
   if (aspects.has('config'))

@@ -21,10 +21,7 @@ export async function rememberedHosts(store: Store): Promise<readonly StoredHost
 }
 
 /** A host that has left the file is remembered until it is removed, or the cluster is another. */
-export async function rememberHosts(
-  store: Store,
-  { targets, departed, remembered }: Declaration,
-): Promise<void> {
+export async function rememberHosts(store: Store, { targets, departed, memory }: Declaration): Promise<void> {
   const idOf = clusterIdReader();
   const present = targets.flatMap((target) => storedForm(target, idOf) ?? []);
   const settled = new Set([
@@ -33,10 +30,15 @@ export async function rememberHosts(
     ...departed.map(({ name }) => name),
   ]);
   const cluster = present[0]?.cluster;
-  const absent = remembered.filter(
+  const absent = memory.hosts.filter(
     (stored) => !settled.has(stored.name) && !settled.has(stored.id) && stored.cluster === cluster,
   );
   await writeEntry(store, 'records', { hosts: [...present, ...absent] });
+}
+
+/** Before a cluster is founded: a run that is cut short must not leave the old one's CA to refuse the next. */
+export function forgetHosts(store: Store): Promise<void> {
+  return writeEntry(store, 'records', { hosts: [] });
 }
 
 function storedForm(

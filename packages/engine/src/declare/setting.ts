@@ -13,6 +13,8 @@ import { isFresh } from './roster.js';
 
 /** What all hosts share. */
 export interface Setting {
+  /** The cluster's. */
+  name: string;
   scope: Scope;
   /** The file's k0s configuration, where the run acts on it. */
   stated?: ValueMap;
@@ -47,6 +49,7 @@ export function settingOf(
       : undefined;
 
   return {
+    name: cluster.name,
     scope,
     stated: due?.config ?? wanted,
     heldCharts: due?.held ?? [],

@@ -24,8 +24,8 @@ export function declareTarget(casting: Casting, setting: Setting): Target {
   const description = isFresh(casting)
     ? describeAnew(casting, setting)
     : describeAsInstalled(casting, setting);
-  const target = { ...casting, state: stateOf(casting.facts), ...description, managed: [] };
-  return { ...target, record: recordOf(target, setting.generation) };
+  const target = { ...casting, state: stateOf(casting.facts), ...description, managed: [], dropped: [] };
+  return { ...target, record: recordOf(target, setting) };
 }
 
 function describeAnew(casting: Casting, setting: Setting): Description {

@@ -1,8 +1,8 @@
-import { once } from 'node:events';
 import type { Host } from '@k0sway/config';
 import { K0swayError, messageOf } from '@k0sway/secrets';
 import type { ClusterDifference } from '../compare/difference.js';
 import type { Problem } from '../errors.js';
+import { untilAborted } from '../listeners.js';
 import type { ObservedHost } from '../observe/facts.js';
 import { currentVersion, stateOf } from '../observe/state.js';
 import type { Plan } from '../plan/step.js';
@@ -89,9 +89,7 @@ export class Consultation {
       notice: (message) => emit({ type: 'notice', message: `${name}: ${message}` }),
     };
     try {
-      signal.throwIfAborted();
-      const abandoned = once(signal, 'abort').then(() => Promise.reject(signal.reason as Error));
-      return await Promise.race([abandoned, work(inspection)]);
+      return await untilAborted(signal, () => work(inspection));
     } catch (error) {
       this.session.signal.throwIfAborted();
       throw new K0swayError('extension-failed', `The check of ${name} failed: ${messageOf(error)}`, {

@@ -1,5 +1,6 @@
 import { type Cluster, DISCOVERY_LABEL, type Host } from '@k0sway/config';
 import { K0swayError } from '@k0sway/secrets';
+import { usageError } from '../errors.js';
 
 export interface Selection {
   /** Host names, or addresses with or without a port. Absent: every host. */
@@ -18,17 +19,38 @@ export function withPort(address: string, port: number | string): string {
   return `${address.includes(':') ? `[${address}]` : address}:${port}`;
 }
 
-export function goesBy(host: Host, name: string): boolean {
+function addressesOf(host: Host): string[] {
   const address = loginAddress(host);
   const port = ('port' in host.connection && host.connection.port) || 22;
-  return [host.name, host.hostname, address, withPort(address, port)].includes(name);
+  return [address, withPort(address, port)];
+}
+
+export function goesBy(host: Host, name: string): boolean {
+  return [host.name, host.hostname, ...addressesOf(host)].includes(name);
+}
+
+/** Absent for a host that the file knows only by its address, which may change. */
+export function givenName(host: Host): string | undefined {
+  return addressesOf(host).includes(host.name) ? host.hostname : host.name;
+}
+
+/** An empty selector comes of an unset variable, or a search that found nothing. Only an absent one means all. */
+export function requireSelectors({ hosts, pool, tag }: Selection): void {
+  const isName = (name: unknown): boolean => typeof name === 'string' && name.trim() !== '';
+  const isSound = {
+    hosts: hosts === undefined || (Array.isArray(hosts) && hosts.length > 0 && hosts.every(isName)),
+    pool: pool === undefined || isName(pool),
+    tag: tag === undefined || isName(tag),
+  };
+  const [selector] = Object.entries(isSound).find(([, sound]) => !sound) ?? [];
+  if (selector)
+    throw usageError(`The selector \`${selector}\` names nothing.`, 'To select every host, leave it out.');
 }
 
 export function selectHosts({ hosts }: Cluster, selection: Selection): Host[] {
+  requireSelectors(selection);
   const { pool, tag } = selection;
-  const named = new Set(
-    selection.hosts?.length ? selection.hosts.map((name) => hostNamed(hosts, name)) : hosts,
-  );
+  const named = new Set(selection.hosts?.map((name) => hostNamed(hosts, name)) ?? hosts);
   const selected = hosts.filter(
     (host) =>
       named.has(host) &&

@@ -1,4 +1,6 @@
 import { isController } from '@k0sway/config';
+import { wrongClusterProblems } from '../declare/identity.js';
+import { refuse } from '../errors.js';
 import { selectHosts, type Selection } from '../host/select.js';
 import { apiOf, type KubeApi, noApi } from '../kube/api.js';
 import type { ObservedHost } from '../observe/facts.js';
@@ -7,11 +9,13 @@ import { probeHosts } from '../observe/probe-hosts.js';
 import { speakerAmong } from '../observe/state.js';
 import type { Session } from '../session.js';
 
+export interface Controller extends ObservedHost {
+  api: KubeApi;
+  ca: string;
+}
+
 /** One healthy controller, for an operation that needs no more. The others may be down, or slow. */
-export async function healthyController(
-  session: Session,
-  selection: Selection,
-): Promise<ObservedHost & { api: KubeApi; ca: string }> {
+export async function healthyController(session: Session, selection: Selection): Promise<Controller> {
   const controllers = selectHosts(session.cluster, selection).filter(
     ({ role, reset }) => isController(role) && !reset,
   );
@@ -22,6 +26,7 @@ export async function healthyController(
   // A host that answers as somebody else is never passed over.
   requireReachable(unreachable.filter(({ error }) => !healthy || error.code !== 'unreachable'));
   if (!healthy?.facts.caCertificate) throw noApi();
+  refuse(await wrongClusterProblems(session, [healthy]));
   return {
     ...healthy,
     ca: healthy.facts.caCertificate,

@@ -7,7 +7,7 @@ export function named({ apiVersion = '', kind = '', metadata }: KubeObject): Nam
   return { apiVersion, kind, name: metadata.name, namespace: metadata.namespace };
 }
 
-function groupOf({ apiVersion }: Pick<Named, 'apiVersion'>): string {
+export function groupOf({ apiVersion }: Pick<Named, 'apiVersion'>): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }
 

@@ -5,6 +5,7 @@ export interface KubeObject {
     name: string;
     namespace?: string;
     resourceVersion?: string;
+    /** For a pod, when its grace period ends. */
     deletionTimestamp?: string;
     labels?: Record<string, string>;
     annotations?: Record<string, string>;

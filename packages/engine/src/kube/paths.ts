@@ -1,5 +1,7 @@
 export const TOKEN_LABEL = 'k0sway.io/join-token';
 export const STACK_LABEL = 'k0s.k0sproject.io/stack';
+/** The label's value while an object is between two stacks. No stack has this name, so k0s prunes nothing by it. */
+export const PARKED = 'k0sway-moving';
 export const CORDON_ANNOTATION = 'k0sway.io/cordon';
 
 export const MARKS_ANNOTATION = 'k0sway.io/marks';
@@ -8,6 +10,8 @@ const SYSTEM = '/api/v1/namespaces/kube-system';
 
 export const PATHS = {
   nodes: '/api/v1/nodes',
+  podsOn: (node: string): string =>
+    `/api/v1/pods?fieldSelector=${encodeURIComponent(`spec.nodeName=${node}`)}`,
   systemPods: `${SYSTEM}/pods`,
   systemEvents: `${SYSTEM}/events`,
   systemSecrets: `${SYSTEM}/secrets`,
@@ -16,6 +20,7 @@ export const PATHS = {
     'owner=helm,status in (pending-install,pending-upgrade,pending-rollback,uninstalling)',
   )}`,
   leases: (namespace: string): string => `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases`,
+  signingRequests: '/apis/certificates.k8s.io/v1/certificatesigningrequests',
   charts: '/apis/helm.k0sproject.io/v1beta1/namespaces/kube-system/charts',
   clusterConfig: '/apis/k0s.k0sproject.io/v1beta1/namespaces/kube-system/clusterconfigs/k0s',
   autopilotPlans: '/apis/autopilot.k0sproject.io/v1beta2/plans',

@@ -1,6 +1,6 @@
 import { isController } from '@k0sway/config';
 import { isK0swayError, K0swayError } from '@k0sway/secrets';
-import { rememberHosts } from '../declare/remembered.js';
+import { forgetHosts, rememberHosts } from '../declare/remembered.js';
 import { combine, isNotEmpty } from '../errors.js';
 import type { Plan } from '../plan/step.js';
 import { Run, type RunInputs } from '../run/context.js';
@@ -8,14 +8,14 @@ import { ClusterLock } from '../run/lock.js';
 import { runPlan } from '../run/run.js';
 import type { StepResult } from '../run/scheduler.js';
 import type { Session } from '../session.js';
-import { agree, type ConsentOptions, stalePlan } from './consent.js';
+import { agree, type ConsentOptions, requireApproved, stalePlan } from './consent.js';
 import { noteInHistory } from './history.js';
 import { reportOf, type RunReport } from './outcome.js';
 import { type Planned, type Planning, surveyAndPlan } from './survey.js';
 
 export interface Convergence extends Planning, ConsentOptions, RunInputs {
-  /** Runs once, when the first plan has been agreed to. It may change the hosts. */
-  onAgreed?: () => Promise<boolean>;
+  /** Runs once, under the lock, when nothing is left to refuse the first plan. It may change the hosts. */
+  beforeSteps?: () => Promise<void>;
   /** Has the last word on the first survey. */
   check?: (planned: Planned) => void;
 }
@@ -41,11 +41,17 @@ export async function converge(
   options.check?.(planned);
   if (options.savedPlan && options.savedPlan.fingerprint !== planned.plan.fingerprint) throw stalePlan();
   let agreed = await agree(session, planned, options);
-  if (await options.onAgreed?.()) planned = await replan(planned);
-
+  const approved = options.savedPlan && !options.confirm ? planned.plan : undefined;
+  const agreeAgain = async (): Promise<void> => {
+    if (planned.plan.fingerprint === agreed) return;
+    if (approved) requireApproved(approved, planned.plan);
+    agreed = await agree(session, planned, options);
+  };
   let lock: ClusterLock | undefined;
+  let ranHooks = false;
   try {
-    if (planned.plan.steps.length > 0) {
+    if (planned.plan.steps.length > 0 || options.beforeSteps) {
+      session.signal.throwIfAborted();
       lock = await ClusterLock.take(session, planned.observation.hosts, options.recoverFrom ? 1 : undefined);
       // Another run may have ended between our look and our lock, and a person may have taken long to answer.
       if (options.confirm ?? !lock.followsDirectly(planned.observation.hosts))
@@ -53,13 +59,21 @@ export async function converge(
       options.check?.(planned);
       if (options.savedPlan && planned.plan.fingerprint !== agreed) throw stalePlan();
     }
+    if (options.beforeSteps) {
+      await agreeAgain();
+      ranHooks = true;
+      await options.beforeSteps();
+      planned = await replan(planned);
+      options.check?.(planned);
+    }
     const tried = new Set<string>();
     while (lock && planned.plan.steps.length > 0) {
       const { plan, declaration } = planned;
       const gist = gistOf(plan);
       if (tried.has(gist)) throw notConverged(plan, report());
       tried.add(gist);
-      if (plan.fingerprint !== agreed) agreed = await agree(session, planned, options);
+      await agreeAgain();
+      if (declaration.founder) await forgetHosts(session.store);
 
       const round = await runPlan(new Run(session, declaration, options), plan, lock);
       results.push(...round);
@@ -70,7 +84,7 @@ export async function converge(
       planned = await replan(planned);
     }
   } catch (error) {
-    throw withProgress(error, report());
+    throw withProgress(ranHooks ? afterHooks(error) : error, report());
   } finally {
     await Promise.all([
       results.length > 0 && noteInHistory(session, report(), planned.observation),
@@ -112,6 +126,17 @@ function withProgress(error: unknown, report: RunReport): unknown {
   const { code, message, hint, host, details } = error;
   const kind = report.changed && error.kind !== 'interrupted' ? 'failed' : error.kind;
   return new K0swayError(code, message, { kind, hint, host, details: { ...details, ...report } });
+}
+
+/** Nobody knows what a hook has changed. */
+function afterHooks(error: unknown): unknown {
+  if (!isK0swayError(error) || error.kind !== 'refused') return error;
+  const { code, message, hint, host, details } = error;
+  return new K0swayError(code, `${message}\nThe hooks that come before an apply had run.`, {
+    hint,
+    host,
+    details,
+  });
 }
 
 function notConverged({ steps }: Plan, report: RunReport): K0swayError {

@@ -71,13 +71,37 @@ export async function noteInHistory(
     if (outcome === 'removed' || outcome === 'skipped') return;
     const due = [...(controllers.has(host) ? shared : []), ...(own.get(host.name) ?? [])];
     if (due.length === 0) return;
-    const text = due.map(({ entry }) => JSON.stringify(session.redactor.value(entry))).join('\n');
-    await session
-      .shell(host)
-      .run('history', { ENTRY: text, KEEP: ENTRIES_KEPT }, { timeoutMs: 10_000 })
-      .catch(() => undefined);
+    await append(
+      session,
+      host,
+      due.map(({ entry }) => entry),
+    ).catch(() => undefined);
   };
   await pMap(session.cluster.hosts, write, { concurrency: HOSTS_AT_ONCE });
+}
+
+/** For what is done without a plan. A credential that cannot be noted is not handed out. */
+export function noteDeed(session: Session, controller: Host, deed: string): Promise<void> {
+  const at = new Date().toISOString();
+  return append(
+    session,
+    controller,
+    [{ at, by: operatorName(), subject: 'cluster', outcome: 'changed', steps: [deed] }],
+    true,
+  );
+}
+
+/** Without `always`, a host that has no record of ours gets no history either. */
+async function append(
+  session: Session,
+  host: Host,
+  entries: readonly HistoryEntry[],
+  always = false,
+): Promise<void> {
+  const text = entries.map((entry) => JSON.stringify(session.redactor.value(entry))).join('\n');
+  await session
+    .shell(host)
+    .run('history', { ENTRY: text, KEEP: ENTRIES_KEPT, ALWAYS: always }, { timeoutMs: 10_000 });
 }
 
 /** One for the cluster's own steps, if it had any, and one for each host that was touched. */

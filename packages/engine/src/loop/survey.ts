@@ -47,7 +47,7 @@ export interface Planned extends Survey {
 
 export async function survey(session: Session, outlook: Outlook): Promise<Survey> {
   const { cluster, cache } = session;
-  const onlyStrays = outlook.strays?.length && !outlook.hosts?.length;
+  const onlyStrays = outlook.strays?.length && !outlook.hosts;
   const selected = new Set(onlyStrays ? [] : selectHosts(cluster, outlook));
   // Local binaries are hashed while the hosts answer.
   for (const { binary } of selected)

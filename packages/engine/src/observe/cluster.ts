@@ -16,7 +16,10 @@ const TOKEN_ID_LENGTH = 6;
 /** Listed whenever there are stacks, because pruning one of these destroys data. */
 const PRECIOUS_KINDS = [
   'Namespace.v1.',
+  'Secret.v1.',
+  'PersistentVolume.v1.',
   'PersistentVolumeClaim.v1.',
+  'StatefulSet.v1.apps',
   'CustomResourceDefinition.v1.apiextensions.k8s.io',
 ];
 

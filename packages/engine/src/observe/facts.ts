@@ -35,6 +35,8 @@ export interface Unit {
   /** Of the unit as we left it. */
   recordedSha256?: string;
   environment: Readonly<Record<string, Sensitive>>;
+  /** The variables that systemd shows to every user, and whether the unit itself or its drop-in sets each. */
+  exposed: Readonly<Record<string, 'unit' | 'drop-in'>>;
 }
 
 /** The service's main process, as /proc shows it. */
@@ -51,6 +53,13 @@ export interface FileFacts {
   /** The name, then the number. */
   user: readonly string[];
   group: readonly string[];
+}
+
+/** A directory that `k0s reset` deletes. */
+export interface DirectoryFacts {
+  /** With every symbolic link resolved. */
+  realPath: string;
+  entries: readonly string[];
 }
 
 /** What a `node` block is compared with. */
@@ -98,6 +107,8 @@ export interface HostFacts {
   record?: HostRecord;
   /** Where the unit has things, or where the file would put them. */
   paths: { binary: string; dataDir: string; config: string; token: string };
+  /** Each is absent while it does not exist. */
+  directories: { data?: DirectoryFacts; kubelet?: DirectoryFacts };
   binary?: { sha256: string; version?: string };
   unit?: Unit;
   process?: Process;
@@ -116,6 +127,8 @@ export interface HostFacts {
   /** Drop-ins in a format that containerd 2 refuses. */
   oldContainerdDropIns: readonly string[];
   files: Readonly<Record<string, FileFacts>>;
+  /** The paths at which we have replaced somebody's file, and keep it to put it back. */
+  originals: readonly string[];
   /** The digest of each file of each directory under the manifest directory. */
   stacks: Readonly<Record<string, Readonly<Record<string, string>>>>;
   /** The phase of a transaction that has not ended. */

@@ -1,15 +1,21 @@
-import { parseEnvironmentFile, parseK0sConfig, parseVersion, roleOf, type ValueMap } from '@k0sway/config';
+import {
+  parseEnvironmentFile,
+  parseK0sConfig,
+  parseSecretsFile,
+  parseVersion,
+  roleOf,
+  type ValueMap,
+} from '@k0sway/config';
 import { Sensitive } from '@k0sway/secrets';
 import { sha256 } from '../digest.js';
 import { linesOf, type Sections } from '../host/sections.js';
 import { commandFlags, type Init, unitWords } from '../host/unit.js';
-import type { FileFacts, HostFacts, Process, Unit } from './facts.js';
+import type { DirectoryFacts, FileFacts, HostFacts, Process, Unit } from './facts.js';
 import { parseMachine } from './parse-machine.js';
 import { parseNode } from './parse-node.js';
 import { parseCertificates, parseDetails, parseRoll } from './parse-upkeep.js';
 import { parseRecord } from './record.js';
-
-const DATASTORES = ['etcd', 'kine'] as const;
+import { sqlitePath } from './state.js';
 
 /** `files` are the paths that the probe was asked about, in order. */
 export function parseHost(host: string, sections: Sections, files: readonly string[]): HostFacts {
@@ -21,6 +27,11 @@ export function parseHost(host: string, sections: Sections, files: readonly stri
     ? versionIn(sections.get('version'))
     : record?.binary?.version;
   const configText = sections.get('config');
+  const k0sConfig = readableConfig(configText);
+  const unit = parseUnit(sections, machine.init ?? 'systemd');
+  const paths = { binary: binaryPath, dataDir, config, token };
+  const databases = [`${dataDir}/db/state.db`, sqlitePath({ config: k0sConfig, unit, record, paths })];
+  const hasSqlite = linesOf(sections.get('sqlite')).some((path) => databases.includes(path));
   const kubelet = sections.get('kubelet-config');
   const kubeletCa = /certificate-authority-data: *(\S+)/.exec(kubelet ?? '')?.[1];
 
@@ -32,20 +43,25 @@ export function parseHost(host: string, sections: Sections, files: readonly stri
     roll: parseRoll(sections.get('roll')),
     details: parseDetails(sections),
     lastLock: sections.get('last-lock') ?? '',
-    paths: { binary: binaryPath, dataDir, config, token },
+    paths,
+    directories: {
+      data: parseDirectory(sections.get('data-directory')),
+      kubelet: parseDirectory(sections.get('kubelet-directory')),
+    },
     binary: binarySha256 === undefined ? undefined : { sha256: binarySha256, version: binaryVersion },
-    unit: parseUnit(sections, machine.init ?? 'systemd'),
+    unit,
     process: parseProcess(sections, binaryVersion),
-    config: readableConfig(configText),
+    config: k0sConfig,
     configSha256: configText === undefined ? undefined : sha256(configText),
     caCertificate: sections.get('ca') || (kubeletCa && Buffer.from(kubeletCa, 'base64').toString()),
-    datastore: DATASTORES.find((name) => sections.has(`${name}-data`)),
+    datastore: sections.has('etcd-data') ? 'etcd' : hasSqlite ? 'kine' : undefined,
     etcdVersion: /etcd Version: (\S+)/.exec(sections.get('etcd-version') ?? '')?.[1],
     kubeletServer: /server: *(\S+)/.exec(kubelet ?? '')?.[1],
     tokenSha256: sections.get('token'),
     apiReady: sections.has('api-ready'),
     oldContainerdDropIns: linesOf(sections.get('containerd-v2')),
     files: Object.fromEntries(files.flatMap((path, index) => parseFile(path, sections.get(`file-${index}`)))),
+    originals: linesOf(sections.get('originals')).map((path) => path.slice(1)),
     stacks: parseStacks(sections),
     transaction: sections.get('transaction'),
   };
@@ -61,7 +77,14 @@ function parseUnit(sections: Sections, init: Init): Unit | undefined {
   const service = sections.get('service') as Unit['service'];
   const flags = commandFlags(unitWords(init, text));
   const recorded = sections.get('recorded-unit');
-  const environment = parseEnvironmentFile(init, `${text}\n${sections.get('environment') ?? ''}`);
+  const dropIn = sections.get('environment') ?? '';
+  const inUnit = parseEnvironmentFile(init, text);
+  const inDropIn = parseEnvironmentFile(init, dropIn);
+  const secrets = /^EnvironmentFile=/m.test(dropIn) ? parseSecretsFile(sections.get('secrets') ?? '') : {};
+  const exposed = [
+    ...Object.keys(inDropIn).map((name) => [name, 'drop-in'] as const),
+    ...Object.keys(inUnit).map((name) => [name, 'unit'] as const),
+  ];
   return {
     service,
     role: roleOf(service === 'k0sworker' ? 'worker' : 'controller', flags),
@@ -69,7 +92,8 @@ function parseUnit(sections: Sections, init: Init): Unit | undefined {
     enabled: sections.has('enabled'),
     sha256: sha256(text),
     recordedSha256: recorded ? sha256(recorded) : undefined,
-    environment: hidden(Object.entries(environment)),
+    environment: hidden(Object.entries({ ...inUnit, ...inDropIn, ...secrets })),
+    exposed: init === 'systemd' ? Object.fromEntries(exposed) : {},
   };
 }
 
@@ -98,6 +122,11 @@ function readableConfig(text: string | undefined): ValueMap | undefined {
   } catch {
     return undefined;
   }
+}
+
+function parseDirectory(text: string | undefined): DirectoryFacts | undefined {
+  const [realPath, ...entries] = linesOf(text);
+  return realPath === undefined ? undefined : { realPath, entries };
 }
 
 function parseFile(path: string, line: string | undefined): [string, FileFacts][] {

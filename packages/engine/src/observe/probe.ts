@@ -1,4 +1,4 @@
-import type { Host } from '@k0sway/config';
+import { datastoreOf, type Host } from '@k0sway/config';
 import { K0swayError } from '@k0sway/secrets';
 import { fileDestinations } from '../artifacts/destinations.js';
 import { nodePaths, sysctlPath, unitsAmong } from '../artifacts/node-paths.js';
@@ -9,7 +9,7 @@ import type { Session } from '../session.js';
 import { clusterQueries, parseCluster } from './cluster.js';
 import type { ClusterFacts, HostFacts, ObservedHost } from './facts.js';
 import { parseHost } from './parse-host.js';
-import { currentVersion, placeOf } from './state.js';
+import { currentVersion, placeOf, recordedFiles, sqlitePath } from './state.js';
 
 const DEFAULT_DATA_DIR = '/var/lib/k0s';
 
@@ -27,12 +27,19 @@ interface Questions {
 export async function probe(session: Session, host: Host, questions: Questions): Promise<Probed> {
   const { cluster } = session;
   const { version } = pinFor(cluster, host);
-  const guessed = fileDestinations(cluster, host, { version, dataDir: host.dataDir ?? DEFAULT_DATA_DIR });
+  const dataDir = host.dataDir ?? DEFAULT_DATA_DIR;
+  const stated = datastoreOf(cluster.k0s.config, host.role, dataDir);
+  const guessed = {
+    files: fileDestinations(cluster, host, { version, dataDir }),
+    sqlite: stated.kind === 'sqlite' ? stated.path : undefined,
+  };
   let { facts, sections } = await ask(session, host, questions, guessed);
 
-  // A destination can depend on what has only now been learned.
-  const actual = fileDestinations(cluster, host, placeOf(facts, version ?? currentVersion(facts)));
-  if (actual.some((path) => !guessed.includes(path))) {
+  // Where to look can depend on what has only now been learned.
+  const wanted = fileDestinations(cluster, host, placeOf(facts, version ?? currentVersion(facts)));
+  const actual = { files: [...new Set([...wanted, ...recordedFiles(facts)])], sqlite: sqlitePath(facts) };
+  const missedDatabase = !facts.datastore && actual.sqlite !== undefined && actual.sqlite !== guessed.sqlite;
+  if (missedDatabase || actual.files.some((path) => !guessed.files.includes(path))) {
     ({ facts, sections } = await ask(session, host, questions, actual));
   }
 
@@ -45,7 +52,7 @@ async function ask(
   session: Session,
   host: Host,
   { reports, details }: Questions,
-  files: readonly string[],
+  { files, sqlite }: { files: readonly string[]; sqlite?: string },
 ): Promise<{ facts: HostFacts; sections: Sections }> {
   const { cluster, signal } = session;
   const prepared = nodePaths(cluster, host);
@@ -55,6 +62,8 @@ async function ask(
     BINARY: host.installPath,
     USE_EXISTING: host.binary.from === 'existing',
     DATA_DIR: host.dataDir ?? DEFAULT_DATA_DIR,
+    KUBELET_ROOT_DIR: host.kubeletRootDir,
+    SQLITE: sqlite,
     CONFIG: host.configPath ?? '/etc/k0s/k0s.yaml',
     TOKEN: host.tokenPath ?? '/etc/k0s/k0stoken',
     FILES: files,

@@ -9,6 +9,9 @@ export const RECORD_PATH = '/var/lib/k0sway/record.json';
 export interface HostRecord {
   format: typeof RECORD_FORMAT;
   id: string;
+  /** The cluster's name, and the host's where the file gives it one. The first release wrote neither. */
+  cluster?: string;
+  host?: string;
   phase: 'installing' | 'installed' | 'resetting';
   role: Role;
   nodeName: string;

@@ -1,4 +1,11 @@
-import { type Flags, isController, kubeletArgument, type Role, valueAt, type ValueMap } from '@k0sway/config';
+import {
+  datastoreOf,
+  type Flags,
+  isController,
+  kubeletArgument,
+  type Role,
+  type ValueMap,
+} from '@k0sway/config';
 import type { Place } from '../artifacts/destinations.js';
 import type { HostFacts, ObservedHost } from './facts.js';
 
@@ -44,10 +51,25 @@ export function nodeNameOf(flags: Flags, { machine }: HostFacts): string {
 }
 
 export function hasOutsideDatastore(config: ValueMap | undefined): boolean {
-  if (valueAt(config, 'spec', 'storage', 'etcd', 'externalCluster') !== undefined) return true;
-  const source = valueAt(config, 'spec', 'storage', 'kine', 'dataSource') as { reveal(): string } | undefined;
-  const inUse = valueAt(config, 'spec', 'storage', 'type') === 'kine';
-  return inUse && source !== undefined && !source.reveal().startsWith('sqlite:');
+  const { kind } = datastoreOf(config, 'controller');
+  return kind === 'external-etcd' || kind === 'database';
+}
+
+/** The SQLite file that the host's own configuration names. */
+export function sqlitePath({
+  config,
+  unit,
+  record,
+  paths,
+}: Pick<HostFacts, 'config' | 'unit' | 'record' | 'paths'>): string | undefined {
+  const role = unit?.role ?? record?.role ?? 'controller';
+  const datastore = datastoreOf(config, role, paths.dataDir);
+  return isController(role) && datastore.kind === 'sqlite' ? datastore.path : undefined;
+}
+
+/** The paths at which the record says that we have placed a file. */
+export function recordedFiles({ record }: HostFacts): string[] {
+  return [...new Set([...Object.keys(record?.files ?? {}), ...(record?.created ?? [])])];
 }
 
 /** How often the cluster had been recovered when this controller became a member. */

@@ -31,12 +31,12 @@ export async function applyIn(session: Session, options: Convergence & EngineOpt
     options.scope === 'all'
       ? selectHosts(cluster, options).filter(({ hooks }) => hooks.connect ?? hooks.apply)
       : [];
-  const onAgreed = async (): Promise<boolean> => {
+  const runFirstHooks = async (): Promise<void> => {
     await runHooksOn(session, hooked, 'connect', 'after');
     await runHooksOn(session, hooked, 'apply', 'before');
-    return hooked.length > 0;
   };
-  const { report, last } = await converge(session, { ...options, onAgreed });
+  const beforeSteps = hooked.length > 0 ? runFirstHooks : undefined;
+  const { report, last } = await converge(session, { ...options, beforeSteps });
   const waits =
     cluster.options.wait.enabled &&
     !options.detach &&

@@ -1,16 +1,16 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
-import { link, rm } from 'node:fs/promises';
-import { PassThrough, type Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import type { Cluster } from '@k0sway/config';
 import { encryptStream } from '@k0sway/secrets';
+import { createHash, randomUUID } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { PassThrough, type Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { transferReporter } from '../artifacts/progress.js';
-import { refusal } from '../errors.js';
+import { refusal, usageError } from '../errors.js';
 import type { Selection } from '../host/select.js';
 import { DAY_MS } from '../host/shell.js';
 import { healthyController } from '../kube/controller.js';
-import { newFilePath } from '../new-file.js';
+import { moveToNewFile, newFilePath } from '../new-file.js';
 import { hasOutsideDatastore } from '../observe/state.js';
 import { inspectArchive } from '../run/archive.js';
 import { runHooks } from '../run/steps/hooks.js';
@@ -35,6 +35,11 @@ export interface Backup {
 export function backup(cluster: Cluster, options: BackupOptions = {}): Promise<Backup> {
   return withSession(cluster, options, async (session) => {
     const { recipients = [] } = options;
+    if (options.recipients?.length === 0)
+      throw usageError(
+        'The list of recipients is empty.',
+        'For a backup that is not encrypted, leave it out.',
+      );
     const encrypted = recipients.length > 0;
     const path = newFilePath(
       options.out ?? `k0s_backup_${Math.floor(Date.now() / 1000)}.tar.gz${encrypted ? '.age' : ''}`,
@@ -56,21 +61,20 @@ export function backup(cluster: Cluster, options: BackupOptions = {}): Promise<B
     const partial = `${path}.${randomUUID()}`;
     const failed = new AbortController();
     const signal = AbortSignal.any([session.signal, failed.signal]);
-    try {
-      const [, , kept] = await Promise.all([
-        api
-          .k0s(['backup', '--save-path', '-'], { stdout: received, timeoutMs: DAY_MS, signal, once: true })
-          .then(() => received.end()),
-        inspectArchive(toCheck, `The archive from ${host.name}`),
-        save(content, partial, signal, transferReporter(session.emit, { host: host.name, name: 'backup' })),
-      ]);
-      await link(partial, path);
-      await runHooks(session, host, 'backup', 'after');
-      return { path, host: host.name, encrypted, ...kept };
-    } finally {
+    const [, , kept] = await Promise.all([
+      api
+        .k0s(['backup', '--save-path', '-'], { stdout: received, timeoutMs: DAY_MS, signal, once: true })
+        .then(() => received.end()),
+      inspectArchive(toCheck, `The archive from ${host.name}`),
+      save(content, partial, signal, transferReporter(session.emit, { host: host.name, name: 'backup' })),
+    ]).catch(async (error: unknown) => {
       failed.abort();
       await rm(partial, { force: true });
-    }
+      throw error;
+    });
+    await moveToNewFile(partial, path);
+    await runHooks(session, host, 'backup', 'after');
+    return { path, host: host.name, encrypted, ...kept };
   });
 }
 

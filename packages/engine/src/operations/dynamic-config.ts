@@ -7,6 +7,7 @@ import type { KubeApi } from '../kube/api.js';
 import { healthyController } from '../kube/controller.js';
 import type { KubeObject } from '../kube/objects.js';
 import { PATHS } from '../kube/paths.js';
+import { untilAborted } from '../listeners.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
 
 export interface ConfigEvent {
@@ -54,7 +55,7 @@ export function editConfig(
       { ...config, metadata: { name, namespace, resourceVersion, labels, annotations } },
       { version: '1.1' },
     );
-    const after = (await options.edit(new Sensitive(before))).reveal();
+    const after = (await untilAborted(session.signal, () => options.edit(new Sensitive(before)))).reveal();
     if (after === before) return { changed: false };
     await api.kubectl(['replace', '--raw', `${PATHS.clusterConfig}?fieldValidation=Strict`, '-f', '-'], {
       stdin: asJson(after),

@@ -1,6 +1,15 @@
 import { resolve } from 'node:path';
 import type { Cluster } from '@k0sway/config';
-import { openVault, Sensitive, updatePrivateFile, type Vault } from '@k0sway/secrets';
+import {
+  checkOutput,
+  openVault,
+  readIfPresent,
+  requireReplaceable,
+  saveOutput,
+  Sensitive,
+  updatePrivateFile,
+  type Vault,
+} from '@k0sway/secrets';
 import { parse, stringify } from 'yaml';
 import { virtualAddresses } from '../declare/addresses.js';
 import { externalServer, serverForPeople } from '../declare/endpoints.js';
@@ -8,13 +17,28 @@ import { sansOf } from '../declare/k0s-config.js';
 import { sha256 } from '../digest.js';
 import { usageError } from '../errors.js';
 import { loginAddress, type Selection } from '../host/select.js';
-import { healthyController } from '../kube/controller.js';
-import { type Kubeconfig, type KubeconfigReceipt, mergeKubeconfig } from '../kube/kubeconfig.js';
+import { healthyController, type Controller } from '../kube/controller.js';
+import {
+  earlierKubeconfig,
+  type Kubeconfig,
+  type KubeconfigReceipt,
+  mergeKubeconfig,
+} from '../kube/kubeconfig.js';
 import { addressIn } from '../observe/cluster.js';
 import { clusterId } from '../observe/cluster-id.js';
 import type { HostFacts } from '../observe/facts.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
 import { writeEntry } from '../store.js';
+import {
+  type CertificateRequest,
+  issueCertificate,
+  credentialOf,
+  checkRequest,
+} from '../kube/certificate.js';
+import { noteDeed } from '../loop/history.js';
+
+/** Kubernetes dates a certificate five minutes back, and clocks differ. */
+const CLOCK_ALLOWANCE_MS = 600_000;
 
 export interface KubeconfigOptions extends EngineOptions, Selection {
   /** The API's URL, in place of the derived one. */
@@ -22,12 +46,12 @@ export interface KubeconfigOptions extends EngineOptions, Selection {
   /** The names of the entries. They default to the file's `metadata.name` and `metadata.user`. */
   clusterName?: string;
   user?: string;
-  /** Issue a certificate for `user` alone, in place of the admin's. It cannot be revoked, so keep it short. */
+  /** Has the cluster sign a certificate for `user` alone, for 10 minutes or more. It cannot be revoked, so keep it short. */
   issue?: { groups: readonly string[]; lifetimeMs: number };
 }
 
 export interface KubeconfigDestinations {
-  /** A file of its own. */
+  /** A file of its own. It replaces only an earlier one for the same user and cluster, and so does `vaultKey`. */
   out?: string;
   /** An existing kubeconfig, whose other entries stay as they are. */
   merge?: string;
@@ -36,77 +60,123 @@ export interface KubeconfigDestinations {
   vault?: Vault;
 }
 
-/** Read-only on the hosts. */
+interface Fetched {
+  text: Sensitive;
+  receipt: KubeconfigReceipt;
+  controller: Controller;
+}
+
+/** Read-only, but that a credential for a named `user` is noted in the history. */
 export function fetchKubeconfig(
   cluster: Cluster,
   options: KubeconfigOptions = {},
 ): Promise<KubeconfigReceipt & { kubeconfig: Sensitive }> {
   return withSession(cluster, options, async (session) => {
-    const { text, server } = await fetchIn(session, options);
-    return { kubeconfig: text, sha256: sha256(text.reveal()), server };
+    const fetched = await fetchIn(session, options);
+    await noteHandover(session, fetched, options);
+    return { ...fetched.receipt, kubeconfig: fetched.text };
   });
 }
 
-/** Read-only on the hosts. Files are written for their owner alone. */
+/** Read-only, as `fetchKubeconfig` is. Files are written for their owner alone, and none unless all can be. */
 export function saveKubeconfig(
   cluster: Cluster,
   options: KubeconfigOptions & KubeconfigDestinations,
 ): Promise<KubeconfigReceipt> {
   return withSession(cluster, options, async (session) => {
-    const { vaultKey, env, signal } = options;
+    const { vaultKey, env } = options;
+    const { signal } = session;
+    if ([options.out, options.merge, vaultKey].includes('')) throw usageError('A destination is empty.');
     const path = options.out && resolve(options.out);
     const mergedInto = options.merge && resolve(options.merge);
-    const { text, server, ca } = await fetchIn(session, options);
-    if (path) await updatePrivateFile(path, () => text.reveal());
-    if (mergedInto)
-      await updatePrivateFile(mergedInto, (existing) =>
-        mergeKubeconfig(existing?.toString() ?? '', text, mergedInto).reveal(),
-      );
-    if (vaultKey) await (options.vault ?? openVault(cluster.vault, { env })).set(vaultKey, text, signal);
-    const receipt = { sha256: sha256(text.reveal()), server, path, mergedInto, vaultKey };
-    if (!options.issue) await writeEntry(session.store, 'kubeconfig', { cluster: clusterId(ca), receipt });
+    const vault = options.vault ?? openVault(cluster.vault, { env });
+    const fetched = await fetchIn(session, options);
+    const { text, controller } = fetched;
+    const earlier = earlierKubeconfig(text);
+    const merged = (existing: Buffer | undefined): string =>
+      mergeKubeconfig(existing?.toString() ?? '', text, mergedInto ?? '').reveal();
+    if (path) await checkOutput(path, earlier);
+    if (mergedInto) merged(await readIfPresent(mergedInto));
+    if (vaultKey)
+      requireReplaceable(`The vault's ${vaultKey}`, (await vault.get(vaultKey, signal))?.reveal(), earlier);
+
+    await noteHandover(session, fetched, options);
+    if (path) await saveOutput(path, text.reveal(), earlier);
+    if (mergedInto) await updatePrivateFile(mergedInto, merged);
+    if (vaultKey) await vault.set(vaultKey, text, signal);
+    const receipt = { ...fetched.receipt, path, mergedInto, vaultKey };
+    if (!options.issue)
+      await writeEntry(session.store, 'kubeconfig', { cluster: clusterId(controller.ca), receipt });
     return receipt;
   });
 }
 
-async function fetchIn(
+/** Refuses a file that no kubeconfig of its own could replace, for a caller that has other work to do first. */
+export function checkKubeconfigFile(path: string): Promise<void> {
+  return checkOutput(resolve(path), earlierKubeconfig());
+}
+
+async function noteHandover(
   session: Session,
-  options: KubeconfigOptions,
-): Promise<{ text: Sensitive; server: string; ca: string }> {
+  { receipt: { credential }, controller }: Fetched,
+  { user }: KubeconfigOptions,
+): Promise<void> {
+  if (!credential || user === undefined) return;
+  const { issued, groups, expiresAt } = credential;
+  const what = issued ? `Issue a certificate for ${user}` : `Hand the admin's certificate to ${user}`;
+  await noteDeed(
+    session,
+    controller.host,
+    `${what}, in the groups [${groups.join(', ')}], until ${expiresAt}`,
+  );
+}
+
+async function loginFor(
+  session: Session,
+  { api }: Controller,
+  request?: CertificateRequest,
+): Promise<Record<string, string>> {
+  if (!request) {
+    const admin = parse(await api.k0s(['kubeconfig', 'admin']), { logLevel: 'silent' }) as Kubeconfig;
+    return admin.users[0]?.user ?? {};
+  }
+  const { certificate, key } = await issueCertificate(api, request, session.signal);
+  const { expiresAt } = credentialOf(certificate);
+  if (Date.parse(expiresAt) < Date.now() + request.lifetimeMs - CLOCK_ALLOWANCE_MS)
+    session.emit({ type: 'notice', message: `The cluster signs for no longer than until ${expiresAt}.` });
+  return { 'client-certificate-data': btoa(certificate), 'client-key-data': btoa(key.reveal()) };
+}
+
+async function fetchIn(session: Session, options: KubeconfigOptions): Promise<Fetched> {
   const { cluster, redactor } = session;
   const { clusterName: name = cluster.name, user = cluster.adminUser, issue } = options;
-  if (issue && !options.user)
-    throw usageError('A kubeconfig of its own needs a user.', 'Name one with --user.');
+  const request = issue && { ...issue, user: options.user ?? '' };
+  if (request) checkRequest(request);
   const controller = await healthyController(session, options);
-  const words = issue
-    ? [
-        'kubeconfig',
-        'create',
-        `--groups=${issue.groups.join(',')}`,
-        `--certificate-expires-after=${Math.ceil(issue.lifetimeMs / 1000)}s`,
-        user,
-      ]
-    : ['kubeconfig', 'admin'];
-  const given = parse(await controller.api.k0s(words), { logLevel: 'silent' }) as Kubeconfig;
-  const credentials = given.users[0]?.user ?? {};
+  const credentials = await loginFor(session, controller, request);
   Object.values(credentials).forEach((secret) => redactor.add(secret));
-
   const login = (await session.shell(controller.host).resolvedAddress()) ?? loginAddress(controller.host);
   const server = options.server ?? cluster.options.kubeconfigServer ?? serverForPeople(controller, login);
   const verifiedAs = isCovered(controller.facts, server) ? undefined : 'kubernetes';
   const kubeconfig: Kubeconfig = {
     apiVersion: 'v1',
     kind: 'Config',
-    clusters: [{ name, cluster: { ...given.clusters[0]?.cluster, server, 'tls-server-name': verifiedAs } }],
+    clusters: [
+      {
+        name,
+        cluster: { 'certificate-authority-data': btoa(controller.ca), server, 'tls-server-name': verifiedAs },
+      },
+    ],
     users: [{ name: user, user: credentials }],
     contexts: [{ name, context: { cluster: name, user } }],
     'current-context': name,
   };
-  return {
-    text: new Sensitive(stringify(kubeconfig, { lineWidth: 0, version: '1.1' })),
-    server,
-    ca: controller.ca,
+  const text = stringify(kubeconfig, { lineWidth: 0, version: '1.1' });
+  const credential = {
+    ...credentialOf(atob(credentials['client-certificate-data'] ?? '')),
+    issued: Boolean(issue),
   };
+  return { text: new Sensitive(text), receipt: { sha256: sha256(text), server, credential }, controller };
 }
 
 /** Whether the API server's certificate names the address. Where it does not, a name that it always has is checked. */

@@ -16,6 +16,9 @@ export interface LogOptions extends EngineOptions {
 /** Read-only. The log of k0s on one host, without the file's secrets or anything shaped like a credential. */
 export function logs(cluster: Cluster, options: LogOptions): Promise<Log> {
   return withSession(cluster, options, (session) =>
-    readLog(session, hostNamed(cluster.hosts, options.host), options),
+    readLog(session, hostNamed(cluster.hosts, options.host), {
+      ...options,
+      onLine: session.listeners.guard('onLine', options.onLine),
+    }),
   );
 }

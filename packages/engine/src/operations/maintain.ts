@@ -1,4 +1,5 @@
 import type { Cluster } from '@k0sway/config';
+import { usageError } from '../errors.js';
 import { hostNamed } from '../host/select.js';
 import type { ConsentOptions } from '../loop/consent.js';
 import { converge } from '../loop/converge.js';
@@ -40,6 +41,7 @@ export function reboot(cluster: Cluster, options: RebootOptions = {}): Promise<R
 
 function rollThrough(cluster: Cluster, options: RollOptions, roll: Omit<Roll, 'id'>): Promise<RunReport> {
   return withSession(cluster, options, async (session) => {
+    if (roll.command?.trim() === '') throw usageError('The command to run before each reboot is empty.');
     const convergence = {
       ...options,
       scope: 'maintain',

@@ -10,7 +10,10 @@ export interface PlanOptions
   extends
     EngineOptions,
     SurveyOptions,
-    Pick<Rules, 'confirmRoleChange' | 'allowDowngrade' | 'ignoreWindow' | 'strategy' | 'detach'> {
+    Pick<
+      Rules,
+      'confirmRoleChange' | 'renamedFrom' | 'allowDowngrade' | 'ignoreWindow' | 'strategy' | 'detach'
+    > {
   /** One part of the file. Defaults to all of it. */
   scope?: Extract<Scope, 'all' | 'install' | 'upgrade' | 'manifests' | 'helm'>;
 }

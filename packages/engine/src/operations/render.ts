@@ -1,8 +1,10 @@
-import { join, resolve } from 'node:path';
 import { type Cluster, renderCluster, type Rendering } from '@k0sway/config';
-import { updatePrivateFile } from '@k0sway/secrets';
+import { type OutputKind, saveOutput } from '@k0sway/secrets';
+import { join, resolve } from 'node:path';
 import { selectHosts, type Selection } from '../host/select.js';
 import { type EngineOptions, type Session, withSession } from '../session.js';
+
+const K0S_CONFIG: OutputKind = { name: 'a k0s.yaml', matches: (text) => /^kind: ClusterConfig$/m.test(text) };
 
 export interface RenderOptions extends EngineOptions, Selection {
   /** Writes the real text, secrets included, to `OUT/HOST/k0s.yaml` with mode 0600. */
@@ -35,7 +37,7 @@ export async function renderIn(session: Session, options: RenderOptions = {}): P
   const written = configs.filter(isSelected).map(async ({ host, text, sha256, ...config }) => {
     const redacted = redactor.text(config.redacted);
     const path = options.out && join(resolve(options.out), host.replace(/^\.|\//g, '_'), 'k0s.yaml');
-    if (path) await updatePrivateFile(path, () => text.reveal(), signal);
+    if (path) await saveOutput(path, text.reveal(), K0S_CONFIG, signal);
     await store.write(`renders/${encodeURIComponent(host)}.k0s.yaml`, redacted);
     return { host, sha256, redacted, path };
   });

@@ -3,7 +3,7 @@ import { K0swayError } from '@k0sway/secrets';
 import { departedMember } from '../declare/members.js';
 import { refusal } from '../errors.js';
 import { reviewed } from '../extend/review.js';
-import { goesBy } from '../host/select.js';
+import { goesBy, requireSelectors, type Selection } from '../host/select.js';
 import type { ConsentOptions } from '../loop/consent.js';
 import { converge } from '../loop/converge.js';
 import type { RunReport } from '../loop/outcome.js';
@@ -38,17 +38,19 @@ export function planReset(cluster: Cluster, options: ResetOptions = {}): Promise
   });
 }
 
-function removal(cluster: Cluster, { hosts = [] }: ResetOptions): Planning {
+function removal(cluster: Cluster, selection: Selection): Planning {
+  requireSelectors(selection);
+  const { hosts = [] } = selection;
   const listed = (name: string): boolean => cluster.hosts.some((host) => goesBy(host, name));
   return {
     scope: 'remove',
     ignoreWindow: true,
-    hosts: hosts.filter(listed),
+    hosts: hosts.some(listed) ? hosts.filter(listed) : undefined,
     strays: hosts.filter((name) => !listed(name)),
   };
 }
 
-function checkStrays({ declaration: { departed, live, targets, remembered } }: Planned): void {
+function checkStrays({ declaration: { departed, live, targets, memory } }: Planned): void {
   for (const stray of departed.filter(({ host }) => !host)) {
     const { name, nodeName } = stray;
     const alive = targets.find(
@@ -66,7 +68,7 @@ function checkStrays({ declaration: { departed, live, targets, remembered } }: P
     const known =
       departedMember(stray, live?.members, targets) ??
       live?.nodes.find(({ metadata }) => metadata.name === nodeName);
-    if (!known && !remembered.some((stored) => stored.name === name)) {
+    if (!known && !memory.hosts.some((stored) => stored.name === name)) {
       throw new K0swayError('unknown-host', `Neither the file nor the cluster has a host ${name}.`, {
         kind: 'usage',
       });

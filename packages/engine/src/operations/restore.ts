@@ -1,4 +1,4 @@
-import { type Cluster, parseK0sConfig, usesInternalEtcd } from '@k0sway/config';
+import { type Cluster, datastoreOf, parseK0sConfig } from '@k0sway/config';
 import { chartsOf } from '../declare/charts.js';
 import { withoutAddresses } from '../declare/k0s-config.js';
 import { servingControllers } from '../declare/roster.js';
@@ -18,8 +18,10 @@ export interface RestoreOptions extends Omit<ApplyOptions, 'scope' | 'hosts' | '
 
 /** Destructive. Founds the cluster from a backup on empty controllers, then applies the rest of the file. */
 export async function restore(cluster: Cluster, options: RestoreOptions): Promise<ApplyResult> {
-  const restoreFrom = { path: options.from, identityFile: options.identityFile, env: options.env };
-  const contents = await inspectArchive(await openArchive(restoreFrom), options.from);
+  const source = { path: options.from, identityFile: options.identityFile, env: options.env };
+  const stacks = cluster.stacks.map(({ name }) => name);
+  const contents = await inspectArchive(await openArchive(source), options.from, stacks);
+  const restoreFrom = { ...source, contents };
   const config = contents.config && withoutAddresses(parseK0sConfig(contents.config.reveal()));
   const charts = [...new Set([...contents.charts, ...chartsOf(config).map(({ name }) => name)])];
   const restoring = { cluster: clusterId(contents.caCertificate), config, charts };
@@ -45,7 +47,7 @@ function requireEmpty({ declaration }: Planned, { datastore }: ArchiveContents):
       'Empty the controllers with `k0sway reset` first. To finish a restore, run `k0sway apply`.',
     );
   }
-  if (usesInternalEtcd(founder.config, founder.host.role) !== (datastore === 'etcd')) {
+  if (datastoreOf(founder.config, founder.host.role).kind !== (datastore === 'etcd' ? 'etcd' : 'sqlite')) {
     throw refusal(
       'wrong-datastore',
       `The backup is of ${datastore}, which the file does not use.`,

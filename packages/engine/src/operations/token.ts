@@ -6,6 +6,7 @@ import type { Selection } from '../host/select.js';
 import { healthyController } from '../kube/controller.js';
 import { newToken, registerToken, type TokenRole } from '../kube/tokens.js';
 import { type EngineOptions, withSession } from '../session.js';
+import { noteDeed } from '../loop/history.js';
 
 const DEFAULT_LIFETIME_MS = 3_600_000;
 
@@ -40,6 +41,11 @@ export function createToken(cluster: Cluster, options: TokenOptions = {}): Promi
     const token = newToken(lifetimeMs);
     session.redactor.add(token.token);
     await registerToken(controller.api, token, role, 'issued');
+    await noteDeed(
+      session,
+      controller.host,
+      `Issue the ${role} token ${token.id}, until ${token.expiresAt.toISOString()}`,
+    );
     const encoded = encodeJoinToken({ role, server, caCertificate: controller.ca, token: token.token });
     return { id: token.id, role, server, expiresAt: token.expiresAt.toISOString(), token: encoded };
   });

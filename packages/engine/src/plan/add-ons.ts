@@ -22,9 +22,11 @@ export function planAddOns(draft: Draft, api: After, nodes: After): string[] {
   }
   const { heldBack } = draft.declaration;
   if (heldBack.length > 0) {
+    const cost = draft.declaration.dynamic ? '' : ' Each further order restarts the controllers.';
     draft.continues = true;
+    draft.announced.addOns.push(...heldBack);
     draft.notices.push(
-      `Once the charts of a lower order are reconciled, these follow: ${heldBack.join(', ')}.`,
+      `Once the charts of a lower order are reconciled, these follow: ${heldBack.join(', ')}.${cost}`,
     );
   }
   return draft.steps.slice(first).map(({ id }) => id);

@@ -50,24 +50,23 @@ export function changeOf(draft: Draft, target: Target): Change | undefined {
   return { target, swap, differences };
 }
 
-function needsRestart({ files, install, config }: Target, { item, key = '' }: ClusterDifference): boolean {
-  const file = files.find(({ destination }) => destination === item);
+function needsRestart(target: Target, { item, key = '' }: ClusterDifference): boolean {
+  const file = target.files.find(({ destination }) => destination === item);
   const sameContent = / (mode|user|group)$/.test(key);
   if (!file || sameContent) return false;
-  const { 'data-dir': dataDir, config: configPath, 'token-file': tokenPath, ...flags } = install.flags;
-  return (
-    file.restart ??
-    isReadAtStart(file.destination, JSON.stringify(plain([flags, install.environment, config])))
-  );
+  return file.restart ?? isReadAtStart(target, file.destination);
 }
 
-/**
- * Whether k0s reads a file only as it starts. `settings` is the text of its flags, environment and k0s.yaml.
- * It watches containerd's drop-ins, manifests and images for itself.
- */
-function isReadAtStart(destination: string, settings: string): boolean {
+/** Whether k0s reads a file only as it starts. It watches containerd's drop-ins, manifests and images for itself. */
+function isReadAtStart(target: Target, destination: string): boolean {
   if (destination.startsWith('/etc/k0s/')) return !destination.startsWith('/etc/k0s/containerd.d/');
-  if (/\/k0s(controller|worker)\.service\.d\//.test(destination)) return true;
+  return /\/k0s(controller|worker)\.service\.d\//.test(destination) || isNamedBySettings(target, destination);
+}
+
+/** Whether k0s's flags, environment or k0s.yaml name the file or its directory. */
+export function isNamedBySettings({ install, config }: Target, destination: string): boolean {
+  const { 'data-dir': dataDir, config: configPath, 'token-file': tokenPath, ...flags } = install.flags;
+  const settings = JSON.stringify(plain([flags, install.environment, config]));
   const named = settings.match(/\/[^\s"',:=]+/g) ?? [];
   return named.some((path) => path === destination || path.replace(/\/$/, '') === posix.dirname(destination));
 }

@@ -1,5 +1,8 @@
 import { type ClusterDifference, itemsOf } from '../compare/difference.js';
+import { liveChart } from '../declare/charts.js';
 import type { After, Draft } from './draft.js';
+
+import { posix } from 'node:path';
 
 /** k0s installs charts from its configuration, so most need only be awaited. Returns the step that does. */
 export function planCharts(draft: Draft, api: After, nodes: After): string | undefined {
@@ -19,10 +22,26 @@ export function planCharts(draft: Draft, api: After, nodes: After): string | und
       const title = `Put the chart ${name} back as declared`;
       return draft.add(undefined, { kind: 'repair-chart', chart: name }, title, { name, after });
     });
+  const loses = charts.flatMap((name) =>
+    isReplaced(draft, name) ? `what the release ${name} holds of its old chart` : [],
+  );
   return draft.add(undefined, { kind: 'await-charts', charts }, `Wait for the charts ${charts.join(', ')}`, {
+    ...(loses.length > 0 && { harm: 'destroys', loses }),
     after: [...after, ...nodes, ...repairs],
     differences: differences.filter(({ item = '' }) => declared.has(item)),
   });
+}
+
+/** Helm upgrades a release to any chart, and deletes the objects that this one lacks. Another repository is no other chart. */
+function isReplaced({ declaration: { charts, live } }: Draft, name: string): boolean {
+  const stem = (chartName = ''): string =>
+    posix.basename(chartName).replace(/(-v?\d+\.\d+.*)?\.tgz$|[:@].*/, '');
+  const { spec, status } = liveChart(live?.charts ?? [], name) ?? {};
+  return (
+    Boolean(status?.releaseName) &&
+    !status?.error &&
+    stem(spec?.chartName) !== stem(charts?.find((chart) => chart.name === name)?.chartName)
+  );
 }
 
 export function planUninstalling(

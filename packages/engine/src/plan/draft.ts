@@ -25,7 +25,9 @@ export class Draft {
   readonly steps: Step[] = [];
   readonly notices: string[] = [];
   readonly capacity: Record<string, number> = {};
+  readonly announced = { hosts: [] as string[], addOns: [] as string[] };
   continues = false;
+  endsCluster = false;
   /** The cluster's nodes, by name. */
   readonly nodes: ReadonlyMap<string, KubeNode>;
   readonly #lastOnHost = new Map<string, string>();

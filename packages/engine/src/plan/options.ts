@@ -21,6 +21,8 @@ export interface Roll {
 export interface PlanOptions {
   /** Hosts whose role may be changed. */
   confirmRoleChange?: readonly string[];
+  /** Names that the cluster, or hosts, had before the file gave them others. */
+  renamedFrom?: readonly string[];
   /** Allows a lower patch of the same minor. */
   allowDowngrade?: boolean;
   /** The new cluster starts from this backup. */

@@ -16,6 +16,7 @@ import { planRoll } from './roll.js';
 import { planSettling, planUnfinished } from './settling.js';
 import type { Plan } from './step.js';
 import { planTeardown } from './teardown.js';
+import { directoryProblems } from './problems/directories.js';
 
 /** Turns differences into steps, or refuses. Pure. */
 export function planCluster(
@@ -41,7 +42,10 @@ function planSituation(draft: Draft): void {
     return;
   }
   if (isUnderWay(live?.autopilot) && !everyHostGoes) return planAutopilotUnderWay(draft);
-  if (everyHostGoes && targets.every(({ intent }) => intent === 'remove')) return planTeardown(draft);
+  if (everyHostGoes && targets.every(({ intent }) => intent === 'remove')) {
+    refuse(directoryProblems(declaration));
+    return planTeardown(draft);
+  }
   if (planSettling(draft)) return;
 
   refuse(problemsOf(draft));

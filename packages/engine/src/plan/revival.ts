@@ -1,6 +1,8 @@
+import { chartsOf } from '../declare/charts.js';
 import type { Target } from '../declare/declaration.js';
 import { changesVersion, servingControllers } from '../declare/roster.js';
 import { changeOf, planChange, planResuming } from './change.js';
+import { planUninstalling } from './charts.js';
 import { soleUndo } from './controllers.js';
 import type { Draft } from './draft.js';
 import { planStaging } from './staging.js';
@@ -27,10 +29,22 @@ export function planRevival(draft: Draft): void {
       planResuming(draft, target);
     }
   }
+  // k0s uninstalls at its start what its k0s.yaml lacks, and that takes consent now.
+  const started = controllers.map((target) => draft.lastOn(target));
+  const dropped = declaration.dynamic
+    ? []
+    : controllers.filter((target) => changes.get(target)).flatMap(droppedCharts);
+  for (const name of new Set(dropped)) planUninstalling(draft, name, { after: started });
+
   draft.continues = true;
   draft.notices.push(
     'No API server answers. The rest is planned once one does. If the quorum is lost for good, see `k0sway recover`.',
   );
+}
+
+function droppedCharts({ facts, config }: Target): string[] {
+  const kept = chartsOf(config).map(({ name }) => name);
+  return chartsOf(facts.config).flatMap(({ name }) => (kept.includes(name) ? [] : name));
 }
 
 /** Where only our own credentials have expired, etcd still has its quorum, and should keep it. */

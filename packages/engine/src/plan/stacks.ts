@@ -5,9 +5,7 @@ import type { Target } from '../declare/declaration.js';
 import { futureControllers } from '../declare/roster.js';
 import { groupBy } from '../group-by.js';
 import type { After, Draft } from './draft.js';
-
-/** A whole object of a kind that holds data. The key of a difference in one field goes on to name that. */
-const PRECIOUS_OBJECT = /^(Namespace|CustomResourceDefinition|PersistentVolumeClaim|PersistentVolume) [^ ]*$/;
+import { planParking, manifestsLost, objectsLost } from './pruning.js';
 
 /** One stack that is not as it should be. */
 interface StackWork {
@@ -20,7 +18,8 @@ interface StackWork {
 }
 
 /** Returns, for each stack, the step after which the cluster has it as declared. */
-export function planStacks(draft: Draft, api: After, charts: string | undefined): string[] {
+export function planStacks(draft: Draft, served: After, charts: string | undefined): string[] {
+  const api = [...served, planParking(draft, served)];
   const ofStacks = draft.differences.filter(
     ({ subject, item }) => item && (subject === 'stack' || subject === 'object'),
   );
@@ -48,13 +47,16 @@ function planRelease(draft: Draft, { name, objects }: StackWork, after: After): 
 /** Only the leader applies a stack, from its own disk, so every controller gets it. */
 function planApplying(draft: Draft, work: StackWork, after: After): string {
   const { name, stack, objects, directories } = work;
-  const digests = Object.entries(stack ? stackForm(stack) : {});
-  const write = ({ host, facts, intent }: Target): string => {
+  const form = stack ? stackForm(stack) : {};
+  const digests = Object.entries(form);
+  const write = (target: Target): string => {
+    const { host, facts, intent } = target;
     const present = intent === 'install' ? undefined : facts.stacks[name];
     const files = digests.filter(([file, digest]) => present?.[file] !== digest).map(([file]) => file);
     const title = stack ? writingTitle(name, files.length, digests.length) : `Empty the stack ${name}`;
     const differences = directories.get(host.name) ?? [];
     return draft.add(host.name, { kind: 'write-stack', stack: name, files }, title, {
+      ...manifestsLost(target, name, form),
       name,
       after,
       differences,
@@ -64,12 +66,11 @@ function planApplying(draft: Draft, work: StackWork, after: After): string {
     .filter(({ host }) => objects.length > 0 || directories.has(host.name))
     .map(write);
 
-  const prunesData = objects.some(({ expected, key = '' }) => expected === null && PRECIOUS_OBJECT.test(key));
   const title = `Wait for k0s to ${stack ? 'apply' : 'prune'} the stack ${name}`;
   return draft.add(undefined, { kind: 'await-stack', stack: name }, title, {
     name,
     after: writes,
-    harm: prunesData ? 'destroys' : 'none',
+    ...objectsLost(objects, !stack),
     differences: objects,
   });
 }

@@ -1,6 +1,7 @@
 import type { ClusterDifference } from '../compare/difference.js';
 import type { Scope } from '../declare/declaration.js';
 import type { Problem } from '../errors.js';
+import type { Named } from '../kube/identity.js';
 
 /** What a transaction puts in place while k0s is stopped. With nothing, it is a restart. */
 export interface Swap {
@@ -15,7 +16,7 @@ export interface Swap {
 
 /**
  * How a failed transaction is undone. `files`: the previous files go back. `datastore`: and a copy of the
- * datastore with them. `while-etcd-unchanged`: only while etcd's cluster version has not been raised.
+ * datastore, if they need it and the API has not served since. `while-etcd-unchanged`: only while etcd's cluster version has not been raised.
  */
 export type Undo = 'files' | 'datastore' | 'while-etcd-unchanged';
 
@@ -48,6 +49,7 @@ export type Action =
   | { kind: 'stage'; binary: boolean; files: readonly string[] }
   | { kind: 'try-binary' }
   | { kind: 'place-files'; files: readonly string[] }
+  | { kind: 'retire-files'; removed: readonly string[]; restored: readonly string[] }
   | { kind: 'prepare' }
   | { kind: 'restore' }
   | { kind: 'free-leases' }
@@ -61,6 +63,7 @@ export type Action =
   | { kind: 'leave-etcd'; address: string }
   | { kind: 'delete-node'; node: string; controller: boolean }
   | { kind: 'reset'; rebuilding: boolean }
+  | { kind: 'park-objects'; objects: readonly (Named & { toStack: boolean })[] }
   | { kind: 'write-stack'; stack: string; files: readonly string[] }
   | { kind: 'await-stack'; stack: string }
   | { kind: 'release-stack'; stack: string }
@@ -85,6 +88,8 @@ export interface Step<A extends Action = Action> {
   harm: Harm;
   /** The file, or the command, itself orders what it destroys. */
   ordered?: boolean;
+  /** The paths and objects that it deletes. */
+  loses?: readonly string[];
   /** Ids of the steps that it waits for. They stand before it in the plan. */
   after: readonly string[];
   /** Only so many of a group's steps run at once. */
@@ -119,6 +124,10 @@ export interface Plan {
   objections?: readonly Problem[];
   /** More is planned once these steps have run and the hosts have been observed again. */
   continues: boolean;
+  /** What those later rounds are announced to do: the hosts to install again, and the add-ons that wait their turn. */
+  announced: { hosts: readonly string[]; addOns: readonly string[] };
+  /** It removes the cluster as a whole. */
+  endsCluster: boolean;
   /** Differs when the file or the hosts have moved. */
   fingerprint: string;
 }

@@ -1,4 +1,5 @@
 import type { Target } from '../declare/declaration.js';
+import { pathsLost } from '../declare/footprint.js';
 import { managesK0s } from '../declare/intent.js';
 import { isFresh, isGoing } from '../declare/roster.js';
 import { hasJoined } from '../observe/state.js';
@@ -8,6 +9,7 @@ import { planBringing } from './staging.js';
 /** With the whole cluster going there is nothing to drain to, and no quorum to keep. */
 export function planTeardown(draft: Draft): void {
   const going = draft.declaration.targets.filter(isGoing);
+  draft.endsCluster = going.some(({ facts }) => hasJoined(facts));
   const vetted = going.filter(isFresh).map((target) => planBringing(draft, target));
   for (const target of going) {
     if (target.state === 'bare') continue;
@@ -28,16 +30,20 @@ export function planReset(draft: Draft, target: Target, after: After): void {
   }
   draft.hook(target, 'reset', 'before', after);
   planUnpreparing(draft, target, { forget: false, after });
-  draft.add(host.name, { kind: 'reset', rebuilding }, 'Remove k0s and its data', {
+  const restored = facts.originals.length > 0 ? `, and put back ${facts.originals.join(', ')}` : '';
+  draft.add(host.name, { kind: 'reset', rebuilding }, `Remove k0s and its data${restored}`, {
     after,
     harm: 'destroys',
-    ordered: true,
+    // To confirm a new role is not to give up the cluster's last datastore.
+    ordered: !(rebuilding && draft.endsCluster && facts.datastore && target.state !== 'resetting'),
+    loses: pathsLost(target),
     group: 'hosts',
     differences: draft.differencesOf(host.name, 'host', 'role'),
   });
   draft.hook(target, 'reset', 'after');
   if (!rebuilding) return;
   draft.continues = true;
+  draft.announced.hosts.push(host.name);
   draft.notices.push(`${host.name} is then installed as a ${host.role}.`);
 }
 

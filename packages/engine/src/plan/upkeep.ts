@@ -14,6 +14,7 @@ import { requireQuorum } from './quorum.js';
 import { planStaging } from './staging.js';
 import type { Action } from './step.js';
 import { workerWindow } from './workers.js';
+import { planDroppedFiles } from './dropped-files.js';
 
 /** The changes to hosts that are part of the cluster and stay so. */
 export class Upkeep {
@@ -70,7 +71,8 @@ export class Upkeep {
       if (target.intent !== 'keep' && target.aspects.size === 0) continue;
       const { name } = target.host;
       planNodeTidying(draft, target);
-      const chores = draft.differencesOf(name, 'record', 'enabled', 'token');
+      planDroppedFiles(draft, target, addOns);
+      const chores = draft.differencesOf(name, 'record', 'enabled', 'token', 'exposed-secret');
       // A change writes the record itself.
       const placedUnrecorded = !this.#changes.get(target) && draft.differencesOf(name, 'file').length > 0;
       if (behind.has(target)) planRecord(draft, target, chores, addOns);
@@ -136,6 +138,8 @@ function planRecord(
   const chores = ['Write our record'];
   if (differences.some(({ subject }) => subject === 'enabled')) chores.push('enable the service');
   if (differences.some(({ subject }) => subject === 'token')) chores.push('scrub the join token');
+  if (differences.some(({ subject }) => subject === 'exposed-secret'))
+    chores.push('hide its secrets from other users');
   const action: Action = { kind: 'record', addOns: addOns !== undefined };
   draft.add(host.name, action, chores.join(', '), { after: addOns, differences });
 }

@@ -1,5 +1,7 @@
 import type { Host } from '@k0sway/config';
 import { CHART_PREFIX, releaseProblem } from '../declare/charts.js';
+import { wrongClusterProblems } from '../declare/identity.js';
+import { describeProblem } from '../errors.js';
 import type { KubeconfigReceipt } from '../kube/kubeconfig.js';
 import type { KubeChart, KubeNode } from '../kube/objects.js';
 import { clusterId } from '../observe/cluster-id.js';
@@ -31,6 +33,8 @@ export async function statusFrom(
 ): Promise<Status> {
   const { cluster, store, redactor } = session;
   const { live } = observation;
+  for (const problem of await wrongClusterProblems(session, observation.hosts))
+    session.emit({ type: 'notice', message: describeProblem(problem) });
   const { nodes } = live ?? (await ownNodes(session, observation.hosts));
   const statuses = hostStatuses(observation, nodes);
   const hosts = selected.flatMap((host) => statuses.get(host) ?? []);

@@ -1,4 +1,4 @@
-import { environmentFile, k0sConfigText } from '@k0sway/config';
+import { environmentFiles, k0sConfigText } from '@k0sway/config';
 import type { MaybeSensitive } from '@k0sway/secrets';
 import type { WantedFile } from '../artifacts/artifact.js';
 import type { Target } from '../declare/declaration.js';
@@ -14,16 +14,11 @@ export function filesNamed({ files }: Target, destinations: readonly string[]): 
   return files.filter(({ destination }) => destinations.includes(destination));
 }
 
-/** The service's environment file, unless it would be a new and empty one. */
+/** The service's environment files, unless they would be new and empty. */
 export function environmentText({ facts, install }: Target): [string, MaybeSensitive][] {
-  const { path, content } = environmentFile(
-    facts.machine.init ?? 'systemd',
-    install.service,
-    install.environment,
-  );
-  return Object.keys({ ...facts.unit?.environment, ...install.environment }).length > 0
-    ? [[path, content]]
-    : [];
+  if (Object.keys({ ...facts.unit?.environment, ...install.environment }).length === 0) return [];
+  const files = environmentFiles(facts.machine.init ?? 'systemd', install.service, install.environment);
+  return files.map(({ path, content }) => [path, content]);
 }
 
 export function configText({ config, install }: Target): [string, MaybeSensitive][] {

@@ -22,9 +22,10 @@ import { portProblems } from './steps/ports.js';
 import { recover, setAside } from './steps/recover.js';
 import { deleteNode, leaveEtcd, reset } from './steps/remove.js';
 import { closeRoll, roll } from './steps/roll.js';
-import { applyObjects, forgetStack, releaseStack, writeStack } from './steps/stacks.js';
-import { placeFiles, stage, tryBinary } from './steps/stage.js';
+import { applyObjects, forgetStack, parkObjects, releaseStack, writeStack } from './steps/stacks.js';
+import { stage, tryBinary } from './steps/stage.js';
 import { start } from './steps/start.js';
+import { placeFiles, retireFiles } from './steps/files.js';
 
 type Executors = { [Kind in Action['kind']]: (run: Run, step: StepOf<Kind>) => Promise<unknown> };
 
@@ -46,6 +47,7 @@ const EXECUTORS: Executors = {
   stage,
   'try-binary': tryBinary,
   'place-files': placeFiles,
+  'retire-files': retireFiles,
   prepare,
   restore,
   'free-leases': freeLeases,
@@ -59,6 +61,7 @@ const EXECUTORS: Executors = {
   'leave-etcd': leaveEtcd,
   'delete-node': deleteNode,
   reset,
+  'park-objects': parkObjects,
   'write-stack': writeStack,
   'await-stack': awaitStack,
   'release-stack': releaseStack,

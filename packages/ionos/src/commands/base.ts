@@ -24,12 +24,14 @@ export abstract class NodePoolCommand extends K0swayCommand {
   protected async change(purpose?: Purpose): Promise<NodePoolResult> {
     const { applyNodePool, planNodePool } = await import('../index.js');
     const onlyPlans = Boolean(this.flags.plan || this.flags.check);
-    const approve = async (plan: NodePoolResult): Promise<void> => {
+    const approve = async (plan: NodePoolResult, { cluster }: NodePoolRequest): Promise<void> => {
       this.output.note(planView(plan));
-      await this.confirm('Go ahead?');
+      await this.confirm(`Go ahead on the cluster ${cluster}?`);
     };
     const result = await this.withRequest(purpose, (request, options) =>
-      onlyPlans ? planNodePool(request, options) : applyNodePool(request, { ...options, approve }),
+      onlyPlans
+        ? planNodePool(request, options)
+        : applyNodePool(request, { ...options, approve: (plan) => approve(plan, request) }),
     );
     for (const note of result.notes) this.output.warn(note);
     this.output.print(onlyPlans ? planView(result) : resultView(result));

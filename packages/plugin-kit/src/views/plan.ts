@@ -19,7 +19,12 @@ export function noticeLine(notice: string): Line {
 
 export function planView(plan: Plan): Block[] {
   const { hosts, remarks } = planSections(plan);
-  return [...hosts, ...remarks, toned(hosts.length > 0 ? 'bold' : 'green', summaryOf(plan))];
+  return [
+    toned('bold', `Cluster: ${plan.cluster}`),
+    ...hosts,
+    ...remarks,
+    toned(hosts.length > 0 ? 'bold' : 'green', summaryOf(plan)),
+  ];
 }
 
 export function planSections(plan: Plan): { hosts: Line[]; remarks: Line[] } {
@@ -42,9 +47,10 @@ function objectionLine({ host, message, cure }: Problem): Line {
 /** Hosts that get the very same steps share one entry. */
 function stepsByHost(plan: Plan): Line[] {
   const byHost = new Map<string, Line[]>(plan.hosts.map(({ name }) => [name, []]));
-  for (const { host = 'cluster', title, harm, differences } of plan.steps.filter(isShown)) {
+  for (const { host = 'cluster', title, harm, loses = [], differences } of plan.steps.filter(isShown)) {
     const lines = byHost.get(host) ?? [];
     lines.push([`  ${title}`, HARM[harm]]);
+    for (const lost of loses) lines.push(toned('red', `    deletes ${lost}`));
     for (const difference of differences) lines.push(...differenceLines(difference, 4));
     byHost.set(host, lines);
   }

@@ -42,13 +42,30 @@ export class AgeVault implements Vault {
     await updatePrivateFile(this.#settings.path, update, signal).catch(this.#fail);
   }
 
-  async rekey(): Promise<string[]> {
+  /** Those who can open the file, and whom a rekey would lock out. */
+  async unlistedReaders(): Promise<string[]> {
+    const file = await readIfPresent(this.#settings.path).catch(this.#fail);
+    return file ? this.#unlisted(await this.#decrypt(file).catch(this.#fail)) : [];
+  }
+
+  /** Locks out nobody but those in `leaving`. */
+  async rekey(leaving: readonly string[]): Promise<string[]> {
     await updatePrivateFile(this.#settings.path, async (file) => {
       if (!file) throw new K0swayError('vault-missing', 'There is no such file.', { kind: 'usage' });
-      const { secrets } = await this.#decrypt(file);
-      return encrypt({ recipients: await this.#readers(), secrets });
+      const contents = await this.#decrypt(file);
+      const lockedOut = (await this.#unlisted(contents)).filter((reader) => !leaving.includes(reader));
+      if (lockedOut.length === 0) return encrypt({ ...contents, recipients: await this.#readers() });
+      throw new K0swayError('needs-confirmation', `A rekey would lock out ${lockedOut.join(', ')}.`, {
+        kind: 'refused',
+        hint: 'List them under spec.vault.recipients, or confirm it.',
+      });
     }).catch(this.#fail);
     return this.#readers();
+  }
+
+  async #unlisted({ recipients }: Contents): Promise<string[]> {
+    const readers = await this.#readers();
+    return recipients.filter((recipient) => !readers.includes(recipient));
   }
 
   async #readers(earlier: readonly string[] = []): Promise<string[]> {

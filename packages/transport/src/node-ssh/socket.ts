@@ -6,7 +6,7 @@ import type { Client } from 'ssh2';
 import { earlyClose, excerpt, transportError } from '../errors.js';
 import type { Target } from '../ssh/target.js';
 import { orAbort } from '../support/abort.js';
-import { overhear, startProgram } from '../support/program.js';
+import { overhear, startShell } from '../support/program.js';
 
 const ADMINISTRATIVELY_PROHIBITED = 1;
 
@@ -59,7 +59,7 @@ export async function dialThrough(
 }
 
 export async function dialProgram(commandLine: string, env: NodeJS.ProcessEnv): Promise<Wire> {
-  const program = await startProgram('/bin/sh', ['-c', `exec ${commandLine}`], env);
+  const program = await startShell(`exec ${commandLine}`, env);
   const stream = Duplex.from({ readable: program.stdout, writable: program.stdin });
   stream.once('close', () => program.stop());
   return { stream, complaint: overhear(program.stderr) };

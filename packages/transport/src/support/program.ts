@@ -9,9 +9,30 @@ export interface Program {
   stop(): void;
 }
 
-export async function startProgram(file: string, args: string[], env: NodeJS.ProcessEnv): Promise<Program> {
+/**
+ * A terminal sends its hang-up and its Ctrl-C to our children too, and they must last until the run is at a safe point.
+ * This one keeps the terminal, at which sudo or a proxy may ask for something.
+ */
+export function startShell(commandLine: string, env: NodeJS.ProcessEnv): Promise<Program> {
+  return startProgram('/bin/sh', ['-c', `trap '' HUP INT; ${commandLine}`], env);
+}
+
+/** A `detached` program has no terminal, and so gets none of its signals. */
+export async function startProgram(
+  file: string,
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  detached = false,
+): Promise<Program> {
   const { execa } = await import('execa');
-  const child = execa(file, args, { env, extendEnv: false, buffer: false, reject: false, cleanup: false });
+  const child = execa(file, args, {
+    env,
+    detached,
+    extendEnv: false,
+    buffer: false,
+    reject: false,
+    cleanup: false,
+  });
   const { stdin, stdout, stderr } = child;
   return {
     stdin,

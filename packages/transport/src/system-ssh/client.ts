@@ -19,6 +19,13 @@ interface Call {
 export async function startSsh({ args, env, proxyLog, alias }: Invocation, call: Call): Promise<SshProgram> {
   const options = { ...call.options, ControlPath: call.socket ? pathWord(call.socket) : 'none' };
   const words = [...call.flags, ...optionArguments(Object.entries(options)), ...args, '--', alias];
-  const ssh = await startProgram('ssh', call.commandLine ? [...words, call.commandLine] : words, env);
+  // Only a login can need the terminal.
+  const detached = Boolean(call.socket && call.commandLine);
+  const ssh = await startProgram(
+    'ssh',
+    call.commandLine ? [...words, call.commandLine] : words,
+    env,
+    detached,
+  );
   return { ...ssh, said: overhear(ssh.stderr), proxySaid: () => readIfPresent(proxyLog) ?? '' };
 }

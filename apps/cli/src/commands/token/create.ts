@@ -1,8 +1,10 @@
-import { resolve } from 'node:path';
 import type { IssuedToken } from '@k0sway/engine';
 import { durationFlag, EngineCommand, Flags, hostFlag, usageError } from '@k0sway/plugin-kit';
-import { updatePrivateFile } from '@k0sway/secrets';
+import { checkOutput, type OutputKind, saveOutput } from '@k0sway/secrets';
+import { resolve } from 'node:path';
 import { printsSecret } from '../../secret-destination.js';
+
+const JOIN_TOKEN: OutputKind = { name: 'a join token', matches: (text) => /^H4sI[\w+/=\s]+$/.test(text) };
 
 export class TokenCreate extends EngineCommand<typeof TokenCreate> {
   static override summary = 'Make a join token for a host that k0sway does not manage.';
@@ -31,12 +33,13 @@ export class TokenCreate extends EngineCommand<typeof TokenCreate> {
     const { out, role, expiry: lifetimeMs } = this.flags;
     if (lifetimeMs === 0) throw usageError('--expiry must be more than 0.');
     const path = printsSecret(out, this.output) ? undefined : resolve(out);
+    if (path) await checkOutput(path, JOIN_TOKEN);
     const cluster = await this.loadCluster();
     const { token, ...issued } = await this.operate((engine, options) =>
       engine.createToken(cluster, { ...options, role, lifetimeMs }),
     );
     const text = `${token.reveal()}\n`;
-    if (path) await updatePrivateFile(path, () => text);
+    if (path) await saveOutput(path, text, JOIN_TOKEN);
     else this.output.reveal(text);
     this.output.note(`The ${role} token ${issued.id} expires at ${issued.expiresAt}.`);
     return { ...issued, path };

@@ -1,4 +1,4 @@
-import { type Cluster, valueAt, type ValueMap } from '@k0sway/config';
+import { valueAt, type ValueMap } from '@k0sway/config';
 import { compare } from '@k0sway/drift';
 import type { ClusterDifference } from '../../compare/difference.js';
 import type { Declaration, Target } from '../../declare/declaration.js';
@@ -15,7 +15,6 @@ const FIXED_FIELDS: Readonly<Record<string, readonly (string | null)[]>> = {
   'spec.network.serviceCIDR': [null, '10.96.0.0/12'],
   'spec.network.provider': [null, 'kuberouter'],
   'spec.network.primaryAddressFamily': [null, 'IPv4'],
-  'spec.storage.type': [null, 'etcd'],
 };
 
 /** What the file changes, though it was settled when the cluster was created or the host installed. */
@@ -24,7 +23,7 @@ export function fixedFieldProblems({ declaration, differences, options }: Draft)
     ({ intent, aspects }) => intent === 'keep' && aspects.has('service'),
   );
   const inConfig = [...differences, ...differencesFromBackup(declaration, options.restoring?.config)]
-    .filter((difference) => changesFixedField(difference, declaration.cluster))
+    .filter(changesFixedField)
     .map(({ host, key, expected, actual }) => ({
       code: 'fixed-field',
       host,
@@ -44,11 +43,10 @@ function differencesFromBackup({ config, dynamic }: Declaration, backedUp?: Valu
 }
 
 /** To state a default, or to stop stating it, changes nothing. */
-function changesFixedField(difference: ClusterDifference, { hosts }: Cluster): boolean {
+function changesFixedField(difference: ClusterDifference): boolean {
   const { subject, key = '', expected, actual, moved } = difference;
   if ((subject !== 'config' && subject !== 'dynamic-config') || moved === 'host') return false;
-  const single = hosts[0]?.role === 'single' && key === 'spec.storage.type';
-  const defaults: readonly unknown[] | undefined = single ? [null, 'kine'] : FIXED_FIELDS[key];
+  const defaults: readonly unknown[] | undefined = FIXED_FIELDS[key];
   return defaults !== undefined && !(defaults.includes(expected) && defaults.includes(actual));
 }
 

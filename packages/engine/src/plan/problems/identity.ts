@@ -1,5 +1,6 @@
 import { decodeJoinToken, isController } from '@k0sway/config';
 import type { Declaration, Target } from '../../declare/declaration.js';
+import { otherAuthorityProblems, otherNameProblems } from '../../declare/identity.js';
 import { isGoing } from '../../declare/roster.js';
 import type { Problem } from '../../errors.js';
 import { groupBy } from '../../group-by.js';
@@ -7,6 +8,7 @@ import { clusterId, clusterIdReader } from '../../observe/cluster-id.js';
 import { hasJoined } from '../../observe/state.js';
 import type { Draft } from '../draft.js';
 import { onHost } from './on-host.js';
+import { wrongHostProblems } from './wrong-host.js';
 
 const FOREIGN = {
   code: 'foreign-host',
@@ -30,9 +32,9 @@ interface Holder {
   id: string;
 }
 
-/** A host that holds another CA than the cluster's belongs to another cluster. */
+/** Whether the cluster and each machine are the ones that the file means. A host with another CA is another cluster's. */
 export function identityProblems(draft: Draft): Problem[] {
-  const { founder, skipped } = draft.declaration;
+  const { cluster, targets, memory, founder, skipped } = draft.declaration;
   const holders = holdersOf(draft.declaration);
   const ours = ourClusterId(draft, holders);
   const strangers = holders.filter(
@@ -43,6 +45,9 @@ export function identityProblems(draft: Draft): Problem[] {
   return [
     ...strangers.flatMap(({ target }) => onHost(target, [problem])),
     ...unseen.flatMap((dead) => onHost(dead, [UNSEEN])),
+    ...otherNameProblems(cluster, targets, memory, draft.options.renamedFrom),
+    ...(founder || holders.length === 0 ? [] : otherAuthorityProblems(cluster, ours, memory)),
+    ...wrongHostProblems(draft),
   ];
 }
 

@@ -1,6 +1,9 @@
 import type { Problem } from '../../errors.js';
 import type { Draft } from '../draft.js';
 import { shapeProblems, stackProblems } from './cluster.js';
+import { datastoreProblems } from './datastore.js';
+import { directoryProblems } from './directories.js';
+import { fileProblems } from './files.js';
 import { fixedFieldProblems } from './fixed.js';
 import { identityProblems } from './identity.js';
 import { nodeProblems } from './node.js';
@@ -16,6 +19,9 @@ export function problemsOf(draft: Draft): Problem[] {
     ...roleProblems(draft),
     ...versionProblems(declaration, options),
     ...fixedFieldProblems(draft),
+    ...datastoreProblems(draft),
+    ...directoryProblems(declaration),
+    ...fileProblems(declaration),
     ...shapeProblems(declaration),
     ...stackProblems(declaration),
     ...nodeProblems(declaration),

@@ -3,11 +3,12 @@ import { K0swayError } from '@k0sway/secrets';
 import pMap from 'p-map';
 import { compareObject, isApplied, objectsOf, strayObjects } from '../../compare/objects.js';
 import { linesOf } from '../../host/sections.js';
-import { describeObject, named, objectFinder } from '../../kube/identity.js';
+import { describeObject, identityOf, named, objectFinder } from '../../kube/identity.js';
 import type { KubeObject } from '../../kube/objects.js';
 import type { Run, StepOf } from '../context.js';
 import { pollUntilClear } from '../poll.js';
-import { liveObjects, PATCHES_AT_ONCE } from './stacks.js';
+import { liveObjects, PATCHES_AT_ONCE, relabel } from './stacks.js';
+import { STACK_LABEL, PARKED } from '../../kube/paths.js';
 
 /** k0s gives up on a stack after about a minute of retries. These errors no retry can cure. */
 const HOPELESS =
@@ -27,10 +28,12 @@ export async function awaitStack(run: Run, step: StepOf<'await-stack'>): Promise
 
   const obstacle = async (): Promise<string | undefined> => {
     const live = await liveObjects(run);
+    await claim(run, name, objects, live);
     await repairEdits(run, objects, live, repaired);
     const reason = outstanding(name, objects, live);
     if (reason && Date.now() - loggedAt > LOG_EVERY_MS) {
       loggedAt = Date.now();
+      await claim(run, name, objects, await unlabelled(run, objects, live));
       const line = await newError();
       if (line && (HOPELESS.test(line) || line.includes('level=error')))
         throw stackFailure(name, reason, line);
@@ -43,6 +46,34 @@ export async function awaitStack(run: Run, step: StepOf<'await-stack'>): Promise
     onReason: (reason) => run.progress(step, reason),
     failure: async (reason) => stackFailure(name, reason, await newError()),
   });
+}
+
+/** k0s passes over an object whose manifest has not changed, and so never labels one that has moved into the stack. */
+async function claim(
+  run: Run,
+  stack: string,
+  objects: readonly KubernetesObject[],
+  live: readonly KubeObject[],
+): Promise<void> {
+  const find = objectFinder(live);
+  const arrived = objects.filter((object) => {
+    const found = find(object);
+    return (found?.metadata.labels?.[STACK_LABEL] ?? PARKED) === PARKED && isApplied(object, found);
+  });
+  await pMap(arrived, (object) => relabel(run, object, stack), { concurrency: PATCHES_AT_ONCE });
+}
+
+/** Objects that were once released are in no list by label. */
+async function unlabelled(
+  run: Run,
+  objects: readonly KubernetesObject[],
+  live: readonly KubeObject[],
+): Promise<KubeObject[]> {
+  const find = objectFinder(live);
+  const missing = objects
+    .filter((object) => !find(object))
+    .map((object) => JSON.stringify(identityOf(object)));
+  return missing.length > 0 ? (await run.api.query(['objects'], missing.join('\n'))).listedObjects() : [];
 }
 
 /** What k0s has yet to apply or prune, in words. */

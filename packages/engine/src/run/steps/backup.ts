@@ -1,9 +1,10 @@
-import { k0sConfigText } from '@k0sway/config';
+import { datastoreOf, k0sConfigText } from '@k0sway/config';
 import { DAY_MS } from '../../host/shell.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { PATHS } from '../../kube/paths.js';
 import { openArchive, withConfig } from '../archive.js';
 import { installVariables, type Run, type StepOf } from '../context.js';
+import { withSqliteNamed } from '../../declare/datastore.js';
 
 const SAFETY_BACKUPS_KEPT = 3;
 
@@ -20,8 +21,17 @@ export async function restore(run: Run, { host }: StepOf<'restore'>): Promise<vo
   const target = run.target(host);
   const { restoreFrom } = run.inputs;
   if (!restoreFrom) return;
-  const stdin = withConfig(await openArchive(restoreFrom), k0sConfigText(target.config ?? {}));
-  await run.shell(target).run('restore', installVariables(target), { stdin, timeoutMs: DAY_MS });
+  const { config = {}, install } = target;
+  const datastore = datastoreOf(config, target.host.role, install.paths.dataDir);
+  const sqlite = datastore.kind === 'sqlite' ? datastore.path : undefined;
+  const told = sqlite ? withSqliteNamed(config, sqlite) : config;
+  const stdin = withConfig(await openArchive(restoreFrom), k0sConfigText(told));
+  const variables = {
+    ...installVariables(target),
+    SQLITE: sqlite,
+    DATASTORE_BYTES: restoreFrom.contents?.datastoreBytes,
+  };
+  await run.shell(target).run('restore', variables, { stdin, timeoutMs: DAY_MS });
 }
 
 /**

@@ -11,13 +11,14 @@ import { withPort } from '../../host/select.js';
 import { tokenPlaceholder } from '../../host/token-placeholder.js';
 import { assignments, type Variables } from '../../host/variables.js';
 import { RECORD_PATH } from '../../observe/record.js';
-import { currentVersion } from '../../observe/state.js';
+import { currentVersion, sqlitePath } from '../../observe/state.js';
 import { installVariables, type Run, type StepOf } from '../context.js';
 import { stagedPathOf } from '../deliver.js';
 import { healthVariables, unhealthy } from '../health.js';
 import { binaryFile, configText, environmentText, filesNamed, unitArguments } from '../host-files.js';
 import { takeTurn } from '../turn.js';
 import { runHooks } from './hooks.js';
+import { crossesEtcdMinor } from '../../plan/versions.js';
 
 /** What the transaction reports, as an error's code and its first words. */
 const FAILURES: Readonly<Record<string, readonly [string, string]>> = {
@@ -52,6 +53,7 @@ async function moveAhead(run: Run, target: Target, { swap: { server, binary } }:
 
 export async function swapAndRestart(run: Run, target: Target, swapping: Swapping): Promise<void> {
   const sections = await transact(run, target, programOf(run, target, swapping));
+  noteDatastoreCopies(run, target, sections);
   const [code, lead] = FAILURES[sections.get('outcome') ?? ''] ?? [];
   if (code && lead) throw unhealthy(code, target, lead, sections);
 }
@@ -59,8 +61,20 @@ export async function swapAndRestart(run: Run, target: Target, swapping: Swappin
 export async function awaitTransaction(run: Run, { host }: StepOf<'await-transaction'>): Promise<void> {
   const target = run.target(host);
   const sections = await transact(run, target, { PROGRAM: '', ID: '' });
+  noteDatastoreCopies(run, target, sections);
   const [, lead] = FAILURES[sections.get('outcome') ?? ''] ?? [];
   if (lead) run.session.emit({ type: 'notice', message: `${host}: an earlier change failed: ${lead}.` });
+}
+
+function noteDatastoreCopies({ session }: Run, { host }: Target, sections: Sections): void {
+  const copies = {
+    'datastore-copy': 'the datastore as it was before the change',
+    'replaced-datastore': 'the datastore as the failed version left it',
+  };
+  for (const [section, what] of Object.entries(copies)) {
+    const path = sections.get(section);
+    if (path) session.emit({ type: 'notice', message: `${host.name}: ${what} is kept in ${path}.` });
+  }
 }
 
 /** It is never interrupted: the host would go on without us, and we would only lose its report. */
@@ -123,7 +137,8 @@ function programOf(run: Run, target: Target, { swap, undo }: Swapping): Variable
     INSTALL_ARGUMENTS: swap.service && unitArguments(target),
     PREVIOUS_VERSION: facts.binary?.version ?? currentVersion(facts),
     UNDO: undo,
-    DATASTORE: facts.datastore === 'kine' ? 'db' : 'etcd',
+    DATASTORE: sqlitePath(facts) ?? `${dataDir}/etcd/member`,
+    ONE_WAY: crossesEtcdMinor(target),
     ETCD_MINOR: '3.5',
     ETCD_PEERS: peers.map((peer) => `https://${withPort(peerAddress(peer), ETCD_PEER_PORT)}`).join(' '),
   };

@@ -2,9 +2,10 @@ import { isController, type Options } from '@k0sway/config';
 import { K0swayError, messageOf } from '@k0sway/secrets';
 import type { Target } from '../../declare/declaration.js';
 import { editNodes, type NodePatch, readNodes } from '../../kube/nodes.js';
-import type { KubeNode, Taint } from '../../kube/objects.js';
-import { CORDON_ANNOTATION } from '../../kube/paths.js';
+import type { KubeNode, KubePod, Taint } from '../../kube/objects.js';
+import { CORDON_ANNOTATION, PATHS } from '../../kube/paths.js';
 import type { Run } from '../context.js';
+import { DAY_MS } from '../../host/shell.js';
 
 /** What we did to the node, written in the same patch, so that any later run can undo just that. */
 export interface CordonMarks {
@@ -14,14 +15,9 @@ export interface CordonMarks {
 
 /** Cordons the node and evicts its pods, within their disruption budgets. */
 export async function drain(run: Run, target: Target): Promise<CordonMarks | undefined> {
-  const options = run.session.cluster.options.drain;
   const marks = await cordon(run, target);
   try {
-    await run.api.kubectl(['drain', target.nodeName, ...drainFlags(options)], {
-      signal: run.signal,
-      timeoutMs: options.timeoutMs + 60_000,
-      once: true,
-    });
+    await evict(run, target);
     return marks;
   } catch (error) {
     await uncordon(run, target, marks);
@@ -35,6 +31,32 @@ export async function drain(run: Run, target: Target): Promise<CordonMarks | und
       },
     );
   }
+}
+
+/** The timeout does not cut short a pod that is stopping within the time that it asked for. */
+async function evict(run: Run, target: Target): Promise<void> {
+  const options = run.session.cluster.options.drain;
+  const giveUpAt = Date.now() + DAY_MS;
+  for (;;) {
+    const timesOutAt = Date.now() + options.timeoutMs;
+    try {
+      await run.api.kubectl(['drain', target.nodeName, ...drainFlags(options)], {
+        signal: run.signal,
+        timeoutMs: options.timeoutMs + 60_000,
+        once: true,
+      });
+      return;
+    } catch (error) {
+      const timedOut = Date.now() >= timesOutAt && Date.now() < giveUpAt && !run.signal.aborted;
+      if (!timedOut || !(await hasPodInGrace(run, target))) throw error;
+    }
+  }
+}
+
+async function hasPodInGrace(run: Run, { nodeName, facts }: Target): Promise<boolean> {
+  const pods = await run.api.get<{ items: KubePod[] }>(PATHS.podsOn(nodeName));
+  const now = Date.now() + facts.machine.clockOffsetMs;
+  return pods?.items.some(({ metadata }) => Date.parse(metadata.deletionTimestamp ?? '') > now) ?? false;
 }
 
 async function cordon(run: Run, target: Target): Promise<CordonMarks | undefined> {
@@ -71,7 +93,7 @@ function drainFlags(options: Options['drain']): string[] {
     `--force=${options.force}`,
     `--ignore-daemonsets=${options.ignoreDaemonSets}`,
     `--delete-emptydir-data=${options.deleteEmptyDirData}`,
-    `--grace-period=${seconds(options.gracePeriodMs)}`,
+    `--grace-period=${options.gracePeriodMs === undefined ? -1 : seconds(options.gracePeriodMs)}`,
     `--timeout=${seconds(options.timeoutMs)}s`,
     `--skip-wait-for-delete-timeout=${seconds(options.skipWaitForDeleteTimeoutMs)}`,
     ...(options.podSelector ? [`--pod-selector=${options.podSelector}`] : []),

@@ -8,11 +8,21 @@ import { binaryFile, configText, environmentText, unitArguments } from '../host-
 export async function prepare(run: Run, { host }: StepOf<'prepare'>): Promise<void> {
   const target = run.target(host);
   const binary = binaryFile(target);
+  const { facts, install } = target;
+  const texts = [...configText(target), ...environmentText(target)];
+  const firstInstall = !facts.unit && !facts.record?.flags;
+  const isOtherProgram = binary && facts.binary && !facts.binary.version;
+  const replaced = [
+    ...texts.map(([path]) => path),
+    install.paths.token,
+    ...(isOtherProgram ? [install.paths.binary] : []),
+  ];
   await run.shell(target).run('prepare', {
+    ORIGINALS: firstInstall ? replaced : [],
     ...installVariables(target),
     RECORD: recordText({ ...target.record, phase: 'installing' }),
     STAGED: binary && stagedPathOf(target, binary),
-    TEXTS: [...configText(target), ...environmentText(target)].flat(),
+    TEXTS: texts.flat(),
     INSTALL_ARGUMENTS: unitArguments(target),
   });
 }
@@ -26,5 +36,6 @@ export async function record(run: Run, { host, action, differences }: StepOf<'re
     RECORD: run.record(target, () => (action.addOns ? addOnRecord(run.declaration) : {})),
     PLACEHOLDER: differs('token') && tokenPlaceholder(target.binary.version),
     ENABLE: differs('enabled'),
+    TEXTS: differs('exposed-secret') && environmentText(target).toReversed().flat(),
   });
 }

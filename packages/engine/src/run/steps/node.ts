@@ -5,6 +5,7 @@ import { isReady, type KubeNode } from '../../kube/objects.js';
 import { PATHS } from '../../kube/paths.js';
 import { recordText } from '../../observe/record.js';
 import type { Run, StepOf } from '../context.js';
+import { keepOriginals } from './files.js';
 import { waitForNodes } from './marks.js';
 
 /** Only files that were not there before us are removed. */
@@ -12,11 +13,16 @@ function retired({ facts: { record } }: Target, kept: readonly string[]): string
   return (record?.managed ?? []).filter((path) => !kept.includes(path) && record?.created?.includes(path));
 }
 
+function restored({ facts: { record, originals } }: Target, kept: readonly string[]): string[] {
+  return originals.filter((path) => record?.managed?.includes(path) && !kept.includes(path));
+}
+
 export async function prepareNode(run: Run, { host, action }: StepOf<'prepare-node'>): Promise<void> {
   const target = run.target(host);
   const { facts, firewall, managed } = target;
   const { kernelModules = [], sysctls = {} } = target.host.node ?? {};
   const gone = retired(target, managed);
+  await keepOriginals(run, target);
   run.record(target, ({ created = [] }) => ({
     managed,
     created: created.filter((path) => !gone.includes(path)),
@@ -40,6 +46,7 @@ export async function prepareNode(run: Run, { host, action }: StepOf<'prepare-no
       podSubnet,
     }),
     RETIRED: gone,
+    RESTORED: restored(target, managed),
     ZONE_INTERFACE: target.host.privateInterface,
     MODULES: kernelModules.join(' '),
     SYSCTLS: Object.entries(sysctls).map(([name, value]) => `${sysctlPath(name)}=${value}`),
@@ -60,6 +67,7 @@ export async function unprepareNode(run: Run, { host, action }: StepOf<'unprepar
     ZONE_INTERFACE: target.host.privateInterface,
     RECORD: !action.forget && record && recordText({ ...record, managed: [] }),
     RETIRED: action.forget ? record?.created : retired(target, []),
+    RESTORED: restored(target, []),
     UNDO: true,
   });
 }

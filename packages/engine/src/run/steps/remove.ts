@@ -1,8 +1,9 @@
-import { environmentFile, flagValue } from '@k0sway/config';
+import { environmentFiles, flagValue } from '@k0sway/config';
 import { PATHS } from '../../kube/paths.js';
 import { recordText } from '../../observe/record.js';
-import { installedRole } from '../../observe/state.js';
 import type { Run, StepOf } from '../context.js';
+import { footprintOf } from '../../declare/footprint.js';
+import { linesOf } from '../../host/sections.js';
 
 export async function leaveEtcd(run: Run, { host, action }: StepOf<'leave-etcd'>): Promise<void> {
   if (host) {
@@ -24,22 +25,14 @@ export async function deleteNode(
 /** Works from what the host really has, whatever the file says of it now. */
 export async function reset(run: Run, { host, action }: StepOf<'reset'>): Promise<void> {
   const target = run.target(host);
-  const { unit, record, binary, machine } = target.facts;
-  const role = installedRole(target.facts) ?? target.host.role;
-  const service = unit?.service ?? (role === 'worker' ? 'k0sworker' : 'k0scontroller');
-  const standing = unit || !record ? target.facts.paths : record.paths;
-  const defaultRoot = `${standing.dataDir}/kubelet`;
-  const kubeletRootDir =
-    (unit ? flagValue(unit.flags, 'kubelet-root-dir') : record?.paths.kubeletRootDir) ?? defaultRoot;
+  const { unit, record, machine, directories } = target.facts;
+  const { role, service, paths: standing, sqlite, binary, files } = footprintOf(target);
+  // k0s would take a link for the directory, and remove only that.
+  const dataDir = directories.data?.realPath ?? standing.dataDir;
+  const kubeletRootDir = directories.kubelet?.realPath ?? standing.kubeletRootDir;
+  const ownKubeletRoot = standing.kubeletRootDir !== `${standing.dataDir}/kubelet`;
   const criSocket = flagValue(unit?.flags ?? target.host.flags, 'cri-socket');
-  const owned = record?.binary
-    ? record.binary.owned && record.binary.sha256
-    : target.host.binary.from !== 'existing' && binary?.sha256;
-  const stillNeeded =
-    action.rebuilding &&
-    binary?.sha256 === target.binary.sha256 &&
-    standing.binary === target.install.paths.binary;
-
+  const environment = environmentFiles(machine.init ?? 'systemd', service, {}).map(({ path }) => path);
   const { format, id, nodeName, paths, derived } = target.record;
 
   run.api.remove(target.host);
@@ -52,21 +45,21 @@ export async function reset(run: Run, { host, action }: StepOf<'reset'>): Promis
         role,
         managed: [],
         phase: 'resetting',
-        paths: { ...standing, kubeletRootDir },
+        paths: standing,
       }),
       SERVICE: service,
       BINARY: standing.binary,
       DATA_DIR: standing.dataDir,
-      KUBELET_ROOT_DIR: kubeletRootDir,
+      KUBELET_ROOT_DIR: standing.kubeletRootDir,
       CONFIG: standing.config,
-      TOKEN: standing.token,
+      SQLITE: sqlite,
       RESET_ARGUMENTS: [
-        `--data-dir=${standing.dataDir}`,
-        ...(kubeletRootDir === defaultRoot ? [] : [`--kubelet-root-dir=${kubeletRootDir}`]),
+        `--data-dir=${dataDir}`,
+        ...(ownKubeletRoot ? [`--kubelet-root-dir=${kubeletRootDir}`] : []),
         ...(criSocket ? [`--cri-socket=${criSocket}`] : []),
       ],
-      FILES: [environmentFile(machine.init ?? 'systemd', service, {}).path, ...(record?.created ?? [])],
-      SHA256: !stillNeeded && owned,
+      FILES: [...environment, ...files],
+      SHA256: binary,
       // The binary that is kept or staged for the next install stays ours.
       NEXT_RECORD:
         action.rebuilding &&
@@ -87,5 +80,7 @@ export async function reset(run: Run, { host, action }: StepOf<'reset'>): Promis
     run.session.emit({ type: 'notice', message: `${host}: ${message}` });
   if (sections.has('binary-kept') && !action.rebuilding)
     notice(`${standing.binary} is not one that we put there, and was kept.`);
+  for (const path of linesOf(sections.get('links')))
+    notice(`${path}, to which k0s had a link or a mount, was kept as it is.`);
   if (sections.has('backups-kept')) notice('the backups in /var/lib/k0sway/backups were kept.');
 }

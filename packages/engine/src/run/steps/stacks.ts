@@ -5,9 +5,9 @@ import pMap from 'p-map';
 import { quote } from 'shlex';
 import { labelledObjects } from '../../compare/objects.js';
 import { stackForm } from '../../declare/applied.js';
-import { named } from '../../kube/identity.js';
+import { named, type Named } from '../../kube/identity.js';
 import type { KubeObject } from '../../kube/objects.js';
-import { STACK_LABEL } from '../../kube/paths.js';
+import { PARKED, STACK_LABEL } from '../../kube/paths.js';
 import { stackKinds } from '../../observe/cluster.js';
 import type { HostRecord } from '../../observe/record.js';
 import { installVariables, type Run, type StepOf } from '../context.js';
@@ -59,11 +59,18 @@ export async function liveObjects(run: Run): Promise<KubeObject[]> {
   return (await run.api.query([...kinds])).listedObjects();
 }
 
+export function relabel(run: Run, object: Named, stack: string | null): Promise<void> {
+  return run.api.patch(object, { metadata: { labels: { [STACK_LABEL]: stack } } });
+}
+
 /** k0s prunes by label, so objects without one are safe from it. */
 export async function releaseStack(run: Run, { action }: StepOf<'release-stack'>): Promise<void> {
-  const unlabel = (object: KubeObject): Promise<void> =>
-    run.api.patch(named(object), { metadata: { labels: { [STACK_LABEL]: null } } });
-  await pMap(labelledObjects(action.stack, await liveObjects(run)), unlabel, {
+  const objects = labelledObjects(action.stack, await liveObjects(run));
+  await pMap(objects, (object) => relabel(run, named(object), null), { concurrency: PATCHES_AT_ONCE });
+}
+
+export async function parkObjects(run: Run, { action }: StepOf<'park-objects'>): Promise<void> {
+  await pMap(action.objects, (object) => relabel(run, object, object.toStack ? PARKED : null), {
     concurrency: PATCHES_AT_ONCE,
   });
 }

@@ -6,20 +6,13 @@ import { linesOf } from '../../host/sections.js';
 import type { Run, StepOf } from '../context.js';
 import { deliver, stagedPathOf } from '../deliver.js';
 import { binaryFile, filesNamed } from '../host-files.js';
-
-const FILES_AT_ONCE = 4;
-
-export async function placeFiles(run: Run, { host, action }: StepOf<'place-files'>): Promise<void> {
-  const target = run.target(host);
-  await pMap(filesNamed(target, action.files), (file) => deliver(run, target, file, true), {
-    concurrency: FILES_AT_ONCE,
-  });
-}
+import { keepOriginals, FILES_AT_ONCE } from './files.js';
 
 export async function stage(run: Run, { host, action }: StepOf<'stage'>): Promise<void> {
   const target = run.target(host);
   const binary = action.binary ? binaryFile(target) : undefined;
   const files = [...(binary ? [binary] : []), ...filesNamed(target, action.files)];
+  if (action.files.length > 0) await keepOriginals(run, target);
   await pMap(files, (file) => deliver(run, target, file, false), { concurrency: FILES_AT_ONCE });
   await vet(run, target, binary && stagedPathOf(target, binary));
 }

@@ -35,7 +35,9 @@ export async function start(run: Run, { host, action: { mode } }: StepOf<'start'
 function founderRecord({ declaration, inputs }: Run, record: HostRecord): Partial<HostRecord> {
   if (!inputs.restoreFrom) return addOnRecord(declaration);
   const ours = declaration.stacks?.filter(({ release }) => !release) ?? [];
-  return ours.reduce((holding, stack) => withStack(holding, stack.name, stack), record);
+  // Whatever the backup's stacks hold must be seen before it is pruned.
+  const restored: HostRecord = { ...record, stackKinds: inputs.restoreFrom.contents?.stackKinds };
+  return ours.reduce((holding, stack) => withStack(holding, stack.name, stack), restored);
 }
 
 /** Starts k0s where it is not running, and waits until it is healthy. */

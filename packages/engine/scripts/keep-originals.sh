@@ -1,0 +1,4 @@
+# shellcheck shell=sh
+. ./lib/originals.sh
+
+keep_originals

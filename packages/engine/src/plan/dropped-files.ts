@@ -1,0 +1,40 @@
+import { fingerprint, recordedAt } from '@k0sway/drift';
+import { isImageBundle } from '../artifacts/destinations.js';
+import type { Target } from '../declare/declaration.js';
+import { isNamedBySettings } from './change.js';
+import type { After, Draft } from './draft.js';
+
+/** After the host's restart, which may be what ends its use of them. A file that we did not make is never removed. */
+export function planDroppedFiles(draft: Draft, target: Target, after: After): void {
+  const { host, facts, dropped } = target;
+  const differences = draft.differencesOf(host.name, 'dropped-file');
+  if (differences.length === 0) return;
+
+  const restored = dropped.filter((path) => facts.originals.includes(path));
+  const present = dropped.filter((path) => facts.files[path] && !restored.includes(path));
+  const removed = present.filter((path) => facts.record?.created?.includes(path));
+  for (const path of present.filter((other) => !removed.includes(other))) {
+    draft.notices.push(
+      `${host.name}: ${path} was there before k0sway and has no original, so it is left as it is.`,
+    );
+  }
+  const loses = [...removed, ...restored].filter((path) => facts.files[path] && mayBeMissed(target, path));
+  const work = [
+    ...(removed.length > 0 ? [`remove ${removed.join(', ')}`] : []),
+    ...(restored.length > 0 ? [`put back ${restored.join(', ')}`] : []),
+  ];
+  const title = `Give up the files that are no longer listed${work.length > 0 ? `: ${work.join('; ')}` : ''}`;
+  draft.add(host.name, { kind: 'retire-files', removed, restored }, title, {
+    after,
+    differences,
+    ...(loses.length > 0 && { harm: 'destroys', loses }),
+  });
+}
+
+/** Somebody has changed it since, or k0s reads it: a key, or a manifest whose objects would go with it. */
+function mayBeMissed(target: Target, path: string): boolean {
+  const { files, record, paths } = target.facts;
+  if (isImageBundle(path, paths.dataDir)) return false;
+  const asPlaced = recordedAt(record?.files?.[path], 'sha256').digest === fingerprint(files[path]?.sha256);
+  return !asPlaced || path.startsWith(`${paths.dataDir}/`) || isNamedBySettings(target, path);
+}
