@@ -1,11 +1,11 @@
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { type Init, type Sandbox, startSandbox } from '@k0sway/testing';
+import { allowCgroupV1, type Init, type Sandbox, startSandbox } from '@k0sway/testing';
 import { execa } from 'execa';
 import { afterAll, beforeAll, beforeEach, describe, expect } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { CLI, noContainers, REAL_BINARIES, VERSIONS } from './environment.js';
+import { CLI, noContainers, REAL, REAL_BINARIES, VERSIONS } from './environment.js';
 
 // Scenarios edit and read YAML and JSON of every shape.
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
@@ -38,12 +38,15 @@ export class Testbed {
   previousVersion?: string;
   /** Whether the hosts are known to be as the file says, which spares the fault matrix an apply. */
   converged = false;
+  /** Whether saving adds what real k0s needs on cgroup v1, whatever a scenario has replaced or removed. */
+  allowsCgroupV1 = REAL;
   #hosts: Json[] = [];
 
   async start({ age = 'new', ...layout }: Layout) {
     this.dir = await mkdtemp(join(tmpdir(), 'k0sway-e2e-'));
     const k0s = REAL_BINARIES[age] ?? `stand-in@${VERSIONS[age]}`;
     this.sandbox = await startSandbox({ dir: join(this.dir, 'sandbox'), k0s, ...layout });
+    this.allowsCgroupV1 &&= !layout.k0s?.startsWith('stand-in');
     this.spec = parse(await readFile(this.sandbox.clusterFile, 'utf8')).spec;
     this.#hosts = [...this.spec.hosts];
     return this;
@@ -119,7 +122,7 @@ export class Testbed {
       apiVersion: this.apiVersion,
       kind: 'Cluster',
       metadata: { name: this.name },
-      spec: this.spec,
+      spec: this.allowsCgroupV1 ? allowCgroupV1(this.spec) : this.spec,
     };
     const text = [cluster, ...this.documents].map((document) =>
       stringify(document, { version: '1.1', aliasDuplicateObjects: false }),

@@ -21,7 +21,8 @@ if [ ! -e /etc/sandbox/online ]; then
   # Hosts look routed, as programs expect, but nobody has the router's address.
   ip route flush exact 0.0.0.0/0
   ip route add default via "${SANDBOX_ADDRESS%.*}.254" dev eth0
-  echo 'nameserver 127.0.0.1' >/etc/resolv.conf
+  # Nothing answers there. On loopback, CoreDNS would forward to itself, and end.
+  echo "nameserver $SANDBOX_ADDRESS" >/etc/resolv.conf
 fi
 
 # The machine's kernel settings stay read-only. The kubelet finds the values that it would write.

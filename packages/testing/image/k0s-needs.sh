@@ -26,8 +26,18 @@ printf 'version = %s\n[plugins."%s"]\nrestrict_oom_score_adj = true\n' $format $
 
 data_dir=$(sed -n 's/.*--data-dir=\([^ "'\'']*\).*/\1/p' "$2")
 images=${data_dir:-/var/lib/k0s}/images
-mkdir -p "$images" /opt/cni/bin /etc/cni/net.d
-cp -pu /usr/lib/sandbox/pod-images.tar "$images/sandbox.tar"
+mkdir -p "$images"
+cp -pu /usr/lib/sandbox/busybox.tar "$images/sandbox.tar"
+
+# Image bundles take the place of a registry, and bring k0s's own pause image and network.
+if [ -d /mnt/sandbox-bundles ]; then
+  /usr/bin/find "$images" -name 'sandbox-bundle-*' -xtype l -delete
+  ln -sf /mnt/sandbox-bundles/* "$images/"
+  exit
+fi
+
+cp -pu /usr/lib/sandbox/pause.tar "$images/sandbox-pause.tar"
+mkdir -p /opt/cni/bin /etc/cni/net.d
 ln -sf /usr/lib/sandbox/cni/* /opt/cni/bin/
 address=$(cat /etc/sandbox/address)
 cat >/etc/cni/net.d/10-sandbox.conflist <<JSON

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Packs busybox as an image archive, under the names of k0s's pause images and one for tests' pods.
+# Packs busybox as image archives: one for tests' pods, and one under the names of k0s's pause images.
 set -eu
 work=$(mktemp -d)
 mkdir -p "$work/root/bin" "$work/root/tmp"
@@ -15,17 +15,13 @@ cat >"$work/config.json" <<JSON
   "rootfs": { "type": "layers", "diff_ids": ["sha256:$(sha256sum <"$work/layer.tar" | cut -d' ' -f1)"] }
 }
 JSON
-cat >"$work/manifest.json" <<'JSON'
-[{
-  "Config": "config.json",
-  "Layers": ["layer.tar"],
-  "RepoTags": [
-    "sandbox.local/busybox:1",
-    "quay.io/k0sproject/pause:3.10.1",
-    "quay.io/k0sproject/pause:3.10",
-    "registry.k8s.io/pause:3.9"
-  ]
-}]
-JSON
-tar -C "$work" -cf pod-images.tar manifest.json config.json layer.tar
+pack() {
+  archive=$1 && shift
+  tags=$(printf '"%s",' "$@")
+  echo "[{\"Config\": \"config.json\", \"Layers\": [\"layer.tar\"], \"RepoTags\": [${tags%,}]}]" >"$work/manifest.json"
+  tar -C "$work" -cf "$archive" manifest.json config.json layer.tar
+}
+pack busybox.tar sandbox.local/busybox:1
+pack pause.tar quay.io/k0sproject/pause:3.10.2-0 quay.io/k0sproject/pause:3.10.1 quay.io/k0sproject/pause:3.10 \
+  registry.k8s.io/pause:3.9
 rm -r "$work"

@@ -2,6 +2,8 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readIfPresent } from '@k0sway/secrets';
 import { stringify } from 'yaml';
+import { allowCgroupV1 } from './cgroup-v1.js';
+import type { K0sChoice } from './k0s-choice.js';
 import { sandboxPaths, type SandboxState } from './state.js';
 
 /** These need images that an offline host does not have. */
@@ -9,7 +11,7 @@ const OFFLINE_FLAG = '--disable-components=coredns,kube-proxy,metrics-server,kon
 const OFFLINE_SPEC = { network: { provider: 'custom' }, images: { default_pull_policy: 'Never' } };
 
 /** The text of the sandbox's k0sway.yaml. With no `binaryPath`, the release is downloaded. */
-export function renderClusterFile(state: SandboxState, version: string, binaryPath?: string): string {
+export function renderClusterFile(state: SandboxState, k0s: K0sChoice, binaryPath?: string): string {
   const { key, knownHosts } = sandboxPaths(state.dir);
   const apiPort = state.hosts.find((host) => host.apiPort)?.apiPort;
   const hosts = state.hosts.map(({ name, role, port }) => ({
@@ -32,12 +34,13 @@ export function renderClusterFile(state: SandboxState, version: string, binaryPa
     spec: { ...(!state.online && OFFLINE_SPEC), telemetry: { enabled: false } },
   };
   const options = apiPort && { kubeconfig: { server: `https://127.0.0.1:${apiPort}` } };
+  const spec = { hosts, k0s: { version: k0s.version, config }, options };
   return stringify(
     {
       apiVersion: 'k0sway/v1',
       kind: 'Cluster',
       metadata: { name: 'sandbox' },
-      spec: { hosts, k0s: { version, config }, options },
+      spec: k0s.kind === 'stand-in' ? spec : allowCgroupV1(spec),
     },
     { lineWidth: 0 },
   );

@@ -53,7 +53,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     await bringUp(before, state, options.signal);
 
     const sandbox = new Sandbox(state, callOff);
-    const text = renderClusterFile(state, k0s.version, await binaryPath(sandbox, k0s));
+    const text = renderClusterFile(state, k0s, await binaryPath(sandbox, k0s));
     const edited = await writeClusterFile(dir, text);
     if (edited) options.onProgress?.(`The cluster file was rewritten. Your edits are in ${edited}.`);
     await awaitHosts(state, options.signal);
