@@ -4,7 +4,13 @@
 . ./lib/service.sh
 . ./lib/kubectl.sh
 
-as_node() { read_api "$DATA_DIR/kubelet.conf" "$1" 5 2>/dev/null; }
+# kubelet.conf names one server, which a kubelet behind the node's own balancer, or on a controller, does not need.
+as_node() {
+  for way in /run/k0s/nllb/kubeconfig.yaml /run/k0s/kubelet-direct.conf "$DATA_DIR/kubelet.conf"; do
+    [ -f "$way" ] && read_api "$way" "$1" 5 2>/dev/null && return
+  done
+  return 1
+}
 
 # Sets `renewed`. A node's status outlives its kubelet, but only a live kubelet renews the lease.
 read_lease() {

@@ -1,5 +1,6 @@
 import type { Declaration } from '../declare/declaration.js';
 import { behindOnAddOns } from './add-on-record.js';
+import { compareServers } from './api-server.js';
 import { compareCharts } from './charts.js';
 import { type ClusterDifference, hostMoved } from './difference.js';
 import { compareDynamicConfig } from './dynamic-config.js';
@@ -7,6 +8,7 @@ import { compareHost } from './host.js';
 import { compareMarks } from './marks.js';
 import { compareMembership } from './membership.js';
 import { compareStacks } from './stacks.js';
+import { compareWorkerProfiles } from './worker-profile.js';
 
 /** Every way in which the hosts and the cluster are not what the file says. Pure. */
 export function compareCluster(declaration: Declaration): ClusterDifference[] {
@@ -15,6 +17,8 @@ export function compareCluster(declaration: Declaration): ClusterDifference[] {
     ...targets.flatMap((target) => compareHost(target, now)),
     ...compareMarks(declaration),
     ...compareMembership(declaration),
+    ...compareServers(declaration),
+    ...compareWorkerProfiles(declaration),
     ...compareAddOns(declaration),
     ...(live?.leftoverTokens ?? []).map((id) => hostMoved(undefined, 'token', 'revoked', 'valid', id)),
   ];

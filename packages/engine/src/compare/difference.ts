@@ -28,6 +28,7 @@ export type Subject =
   | 'dropped-file'
   | 'node-marks'
   | 'api-server'
+  | 'worker-profile'
   | 'node'
   | 'cordon'
   | 'etcd-member'

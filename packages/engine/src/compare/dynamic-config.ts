@@ -4,9 +4,9 @@ import { CHARTS_PATH } from '../declare/charts.js';
 import type { Declaration } from '../declare/declaration.js';
 import { clusterWidePart, textAt } from '../declare/k0s-config.js';
 import { clusterRecord } from '../declare/roster.js';
+import { sameToTheApi } from '../kube/equivalent.js';
 import { isOurChart } from './charts.js';
 import type { ClusterDifference } from './difference.js';
-import { sameToTheApi } from './equivalent.js';
 
 /** Under dynamic configuration, the cluster's ClusterConfig object stands for most of k0s.yaml. */
 export function compareDynamicConfig(declaration: Declaration): ClusterDifference[] {

@@ -8,7 +8,6 @@ import { CORDON_ANNOTATION } from '../kube/paths.js';
 import { nodesByName } from '../observe/cluster.js';
 import type { ClusterFacts, EtcdMember } from '../observe/facts.js';
 import { hasJoined, installedRole } from '../observe/state.js';
-import { serverComparer } from './api-server.js';
 import { type ClusterDifference, hostMoved } from './difference.js';
 import { compareUnlisted } from './unlisted.js';
 
@@ -26,12 +25,11 @@ export function compareMembership(declaration: Declaration): ClusterDifference[]
   const inUse = nodeNamesInUse(declaration);
   const abandonedNode = (name: string): KubeNode | undefined =>
     inUse.has(name) ? undefined : nodes.get(name);
-  const compareServer = serverComparer(declaration);
 
   const ofTargets = targets.flatMap((target) => {
     const { host, facts, intent, nodeName } = target;
     const member = memberOf(target, live.members, targets);
-    const differences = compareServer(target);
+    const differences: ClusterDifference[] = [];
     if (intent === 'keep') {
       differences.push(...compareListing(target, { node: nodes.get(nodeName), member }, live));
     } else if (intent !== 'leave' && !hasJoined(facts) && managesK0s(host)) {

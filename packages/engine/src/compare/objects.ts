@@ -1,10 +1,10 @@
 import type { KubernetesObject, Stack } from '@k0sway/config';
 import { compare, fingerprint, isMap, snapshot } from '@k0sway/drift';
+import { sameToTheApi } from '../kube/equivalent.js';
 import { describeObject, named, objectFinder } from '../kube/identity.js';
 import type { KubeObject } from '../kube/objects.js';
 import { STACK_LABEL } from '../kube/paths.js';
 import { type ClusterDifference, movedBy } from './difference.js';
-import { sameToTheApi } from './equivalent.js';
 import { REDACTED, type Sensitive } from '@k0sway/secrets';
 
 const LAST_APPLIED = 'k0s.k0sproject.io/last-applied-configuration';

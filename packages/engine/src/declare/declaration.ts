@@ -6,6 +6,7 @@ import type { HostState } from '../observe/state.js';
 import type { Chart } from './charts.js';
 import type { WantedFirewall } from './firewall.js';
 import type { Memory } from './identity.js';
+import type { WorkerOutlook } from './worker-settings.js';
 
 /** The part of the file that a run acts on. What lies outside it stays as the hosts have it. */
 export type Scope = 'all' | 'install' | 'upgrade' | 'manifests' | 'helm' | 'remove' | 'maintain';
@@ -62,6 +63,7 @@ export interface Declaration {
   /** k0s's configuration, before each host's addresses go in. */
   config?: ValueMap;
   dynamic: boolean;
+  workers: WorkerOutlook;
   /** Each is absent when the run leaves that part alone. */
   stacks?: readonly Stack[];
   charts?: readonly Chart[];

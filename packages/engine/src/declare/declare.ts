@@ -56,6 +56,7 @@ export async function declare(
     config,
     now: new Date(),
     dynamic: setting.dynamic,
+    workers: setting.workers,
     stacks: withStacks ? cluster.stacks : undefined,
     charts: stated && chartsOf(stated),
     heldBack: [

@@ -24,11 +24,13 @@ export function peerAddress(target: Target): string {
   return textAt(target.config, 'spec', 'storage', 'etcd', 'peerAddress') ?? insideAddress(target);
 }
 
+/** A controller's own API server, past any balancer. */
+export function directServer(controller: Addressed): string {
+  return `https://${withPort(insideAddress(controller), apiPort(controller.config))}`;
+}
+
 export function serverForWorkers(controller: Addressed): string {
-  return (
-    externalServer(controller.config) ??
-    `https://${withPort(insideAddress(controller), apiPort(controller.config))}`
-  );
+  return externalServer(controller.config) ?? directServer(controller);
 }
 
 export function serverForControllers(controller: Addressed): string {

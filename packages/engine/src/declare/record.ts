@@ -1,4 +1,4 @@
-import { isController } from '@k0sway/config';
+import { isController, runsPods } from '@k0sway/config';
 import { snapshot } from '@k0sway/drift';
 import { randomUUID } from 'node:crypto';
 import type { WantedFile } from '../artifacts/artifact.js';
@@ -14,7 +14,7 @@ import type { Setting } from './setting.js';
 type Described = Omit<Target, 'record'>;
 
 /** The host's record after the run. What lies outside the run stays as it was recorded. */
-export function recordOf(target: Described, { name, generation }: Setting): HostRecord {
+export function recordOf(target: Described, { name, generation, workers }: Setting): HostRecord {
   const { host, facts, aspects, install, binary, files } = target;
   const before = target.intent === 'rebuild' ? undefined : facts.record;
   const record: HostRecord = {
@@ -41,6 +41,8 @@ export function recordOf(target: Described, { name, generation }: Setting): Host
   }
   if (aspects.has('config'))
     record.config = snapshot(configForm(target.config, readsDynamically(install.flags)));
+  if (isFresh(target) && runsPods(host.role)) record.workerSettings = workers.wanted;
+  if (isController(host.role) && aspects.has('config')) record.firstWorkerSettings = workers.assumed;
   const newlyRecorded = isFresh(target) || !facts.record;
   if (isController(host.role) && newlyRecorded && generation > 0) record.generation = generation;
   return record;

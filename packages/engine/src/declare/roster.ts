@@ -2,6 +2,7 @@ import { isController } from '@k0sway/config';
 import type { HostRecord } from '../observe/record.js';
 import { currentVersion, hasJoined, isServing } from '../observe/state.js';
 import type { Declaration, Target } from './declaration.js';
+import { apiPort } from './k0s-config.js';
 
 // Who is in the cluster now, and who will be after the run.
 
@@ -23,6 +24,11 @@ export function isStaying(target: Target): boolean {
 /** It is to run another version than it does. */
 export function changesVersion({ facts, binary }: Target): boolean {
   return currentVersion(facts) !== binary.version;
+}
+
+/** It is a controller whose API server is to move to another port. */
+export function changesApiPort({ facts, config }: Target): boolean {
+  return config !== undefined && facts.config !== undefined && apiPort(facts.config) !== apiPort(config);
 }
 
 /** Controllers that are part of the cluster now. */

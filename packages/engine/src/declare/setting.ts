@@ -10,6 +10,7 @@ import type { Scope } from './declaration.js';
 import type { Reach } from './intent.js';
 import { readsDynamically } from './k0s-config.js';
 import { isFresh } from './roster.js';
+import { type WorkerOutlook, workerOutlook } from './worker-settings.js';
 
 /** What all hosts share. */
 export interface Setting {
@@ -23,6 +24,7 @@ export interface Setting {
   /** That of a controller that is already there. */
   running?: ValueMap;
   dynamic: boolean;
+  workers: WorkerOutlook;
   generation: number;
   founder?: Host;
   controllerAddresses: readonly string[];
@@ -55,6 +57,12 @@ export function settingOf(
     heldCharts: due?.held ?? [],
     running,
     dynamic: cluster.k0s.dynamicConfig || serving.some(({ facts }) => readsDynamically(facts.unit?.flags)),
+    workers: workerOutlook({
+      stated: cluster.k0s.config,
+      applies: wanted !== undefined && scope !== 'helm',
+      serving,
+      live,
+    }),
     generation: newestGeneration(serving),
     founder: founder?.host,
     controllerAddresses: controllerAddresses(castings),

@@ -12,6 +12,7 @@ const INCIDENTAL: readonly Step['action']['kind'][] = [
   'revoke-tokens',
   'await-node',
   'await-charts',
+  'await-profiles',
 ];
 
 /** The steps of a later round that the approved plan neither showed nor announced. */

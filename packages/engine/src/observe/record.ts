@@ -5,6 +5,14 @@ import { refusal } from '../errors.js';
 export const RECORD_FORMAT = 1;
 export const RECORD_PATH = '/var/lib/k0sway/record.json';
 
+/** What a worker takes from k0s's configuration as it starts. */
+export interface WorkerSettings {
+  /** The balancer's URL, or else the port of the controllers. */
+  endpoint?: string;
+  /** Absent while the file states no configuration. */
+  profiles?: Snapshot;
+}
+
 /** What we put on a host, kept on that host. It holds digests in place of values, and so no secret. */
 export interface HostRecord {
   format: typeof RECORD_FORMAT;
@@ -29,6 +37,10 @@ export interface HostRecord {
   /** Files that stand for a `node` block or a backup schedule. */
   managed?: readonly string[];
   podSubnet?: string;
+  /** Those with which we last started its kubelet. */
+  workerSettings?: WorkerSettings;
+  /** On a controller: those that we first found in force. They stand for any worker that has none of its own. */
+  firstWorkerSettings?: WorkerSettings;
   /** An upgrade has been handed to Autopilot, and not yet seen to end. */
   autopilot?: boolean;
   /** Raised by each `recover`. */

@@ -6,7 +6,7 @@ import type { Target } from '../declare/declaration.js';
 import { changesVersion } from '../declare/roster.js';
 import { currentVersion } from '../observe/state.js';
 import type { After, Draft, Placing } from './draft.js';
-import type { Harm, Swap, Undo } from './step.js';
+import type { ChangeAction, Harm, Swap, Undo } from './step.js';
 import { canDrain } from './workers.js';
 
 /** What stopping k0s on one host is to put right. */
@@ -14,6 +14,7 @@ export interface Change {
   target: Target;
   swap: Swap;
   differences: readonly ClusterDifference[];
+  extra?: ChangeAction['extra'];
 }
 
 /** Differences in these are put right by stopping k0s. */
@@ -30,6 +31,11 @@ const RESTARTING: readonly Subject[] = [
   'api-server',
 ];
 
+const EXTRA_WORK = {
+  before: 'Restart k0s on the new port of the API',
+  after: 'Restart k0s again, for its worker profile',
+};
+
 /** Absent when k0s can go on running. */
 export function changeOf(draft: Draft, target: Target): Change | undefined {
   const { name } = target.host;
@@ -37,8 +43,8 @@ export function changeOf(draft: Draft, target: Target): Change | undefined {
   const files = of('file').filter((difference) => needsRestart(target, difference));
   const justStarted = draft.options.justStarted?.has(name);
   const unregistered = justStarted ? [] : of('node').filter(({ actual }) => actual === null);
-  const renewable = of('certificate').filter(({ unrepairable }) => !unrepairable);
-  const differences = [...of(...RESTARTING), ...files, ...unregistered, ...renewable];
+  const takenUp = of('certificate', 'worker-profile').filter(({ unrepairable }) => !unrepairable);
+  const differences = [...of(...RESTARTING), ...files, ...unregistered, ...takenUp];
   if (differences.length === 0) return undefined;
   const swap: Swap = {
     binary: of('binary').length > 0,
@@ -46,8 +52,23 @@ export function changeOf(draft: Draft, target: Target): Change | undefined {
     service: of('role', 'unit', 'flags', 'environment').length > 0,
     files: itemsOf(files),
     server: of('api-server')[0]?.expected as string | undefined,
+    profile: takenUp.some(({ subject }) => subject === 'worker-profile') || undefined,
   };
   return { target, swap, differences };
+}
+
+/** Takes one thing out of a change, for a restart of its own. The rest is absent if nothing is left. */
+export function splitChange(
+  { target, swap, differences }: Change,
+  part: 'server' | 'profile',
+): { part: Change; rest?: Change } {
+  const [subject, extra] =
+    part === 'server' ? ['api-server', 'before' as const] : ['worker-profile', 'after' as const];
+  const own = differences.filter((difference) => difference.subject === subject);
+  const others = differences.filter((difference) => difference.subject !== subject);
+  const rest =
+    others.length > 0 ? { target, swap: { ...swap, [part]: undefined }, differences: others } : undefined;
+  return { part: { target, swap: { [part]: swap[part] }, differences: own, extra: rest && extra }, rest };
 }
 
 function needsRestart(target: Target, { item, key = '' }: ClusterDifference): boolean {
@@ -73,17 +94,18 @@ export function isNamedBySettings({ install, config }: Target, destination: stri
 
 export function planChange(
   draft: Draft,
-  { target, swap, differences }: Change,
+  { target, swap, differences, extra }: Change,
   undo: Undo,
   placing: Placing,
 ): string {
   const { host, facts } = target;
   const givesUpPods = runsPods(facts.unit?.role ?? host.role) && !runsPods(host.role);
-  const drain = (changesVersion(target) || givesUpPods) && canDrain(draft, target);
-  const work = describeChange(target);
+  const drain = !extra && (changesVersion(target) || givesUpPods) && canDrain(draft, target);
+  const work = extra ? EXTRA_WORK[extra] : describeChange(target);
   const title = drain ? `Drain, ${work.charAt(0).toLowerCase()}${work.slice(1)}, uncordon` : work;
-  const harm = facts.process ? harmOfStopping(drain) : 'none';
-  return draft.add(host.name, { kind: 'change', swap, undo, drain }, title, {
+  const harm = facts.process || extra === 'after' ? harmOfStopping(drain) : 'none';
+  return draft.add(host.name, { kind: 'change', swap, undo, drain, extra }, title, {
+    name: extra,
     ...placing,
     harm,
     differences,

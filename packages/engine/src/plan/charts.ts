@@ -57,7 +57,10 @@ export function planUninstalling(
   });
 }
 
-function planDynamicConfig(draft: Draft, after: After): string | undefined {
+/** A plan has one such step at most. */
+export function planDynamicConfig(draft: Draft, after: After): string | undefined {
+  const [planned] = draft.idsOf('update-dynamic-config');
+  if (planned) return planned;
   const differences = draft.differencesOf(undefined, 'dynamic-config');
   if (differences.length === 0) return undefined;
   const title = 'Update the live cluster configuration';

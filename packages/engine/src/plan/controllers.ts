@@ -7,6 +7,13 @@ import type { After, Draft } from './draft.js';
 import type { Guard, Undo } from './step.js';
 import { changesMinor, crossesEtcdMinor } from './versions.js';
 
+/** Workers move to one controller, after its change and before those of the rest. */
+export interface Handover {
+  to: Target;
+  /** Returns the step after which they have. */
+  plan: (after: After) => string | undefined;
+}
+
 /**
  * Controllers go one at a time, those that are down first. A backup needs them only to be `up`, and so runs
  * while the changes are being `staged`. Returns the last step.
@@ -16,11 +23,13 @@ export function planControllerChanges(
   changes: readonly Change[],
   up: After,
   staged: string | undefined,
+  handover?: Handover,
 ): string | undefined {
   if (changes.length === 0) return undefined;
   const { declaration } = draft;
   const serving = servingControllers(declaration);
-  const ordered = changes.toSorted((a, b) => downFirst(a.target, b.target));
+  const rank = ({ target }: Change): number => Number(target !== handover?.to);
+  const ordered = changes.toSorted((a, b) => downFirst(a.target, b.target) || rank(a) - rank(b));
   const targets = ordered.map(({ target }) => target);
   const lastOnOldEtcd = lastToCrossEtcdMinor(targets, serving);
   const undoOf = (target: Target): Undo => {
@@ -29,13 +38,17 @@ export function planControllerChanges(
   };
 
   let previous = targets.some(changesMinor) ? planBackup(draft, { after: up, beside: true }) : undefined;
+  // After an interruption, that controller may have had its change.
+  if (handover && !targets.includes(handover.to)) previous = handover.plan([...up, staged, previous]);
   for (const change of ordered) {
     const placing = { after: [...up, staged, previous], guards: controllerGuards(declaration) };
-    previous = planChange(draft, change, undoOf(change.target), placing);
+    previous = planChange(draft, change, change.extra ? 'files' : undoOf(change.target), placing);
+    if (change.target === handover?.to) previous = handover.plan([previous]);
   }
   if (serving.length <= 2) {
     const few = serving.length === 1 ? 'one controller' : 'two controllers';
-    draft.notices.push(`With ${few}, the API is away while one restarts.`);
+    const notice = `With ${few}, the API is away while one restarts.`;
+    if (!draft.notices.includes(notice)) draft.notices.push(notice);
   }
   return previous;
 }

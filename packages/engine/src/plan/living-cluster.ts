@@ -3,6 +3,7 @@ import { futureControllers, isFresh } from '../declare/roster.js';
 import { planAddOns } from './add-ons.js';
 import type { After, Draft } from './draft.js';
 import { planInstalls } from './installs.js';
+import { requireWorkersFollow } from './port-change.js';
 import { planRemovals, planStaleMembers } from './removals.js';
 import { Upkeep } from './upkeep.js';
 
@@ -28,6 +29,7 @@ export function planLivingCluster(draft: Draft): void {
   // A controller leaves only once those that stay hold everything that it does.
   planRemovals(draft, [hostsDone, ...draft.idsOf('write-stack')]);
   planRevoking(draft, installs.starts);
+  requireWorkersFollow(draft);
 }
 
 /** One step for all nodes, so that those with the same marks share a call. */

@@ -12,6 +12,8 @@ export interface Swap {
   files?: readonly string[];
   /** The API server that a worker is to follow. */
   server?: string;
+  /** The restart takes up the changes to its worker profile. */
+  profile?: boolean;
 }
 
 /**
@@ -19,6 +21,15 @@ export interface Swap {
  * datastore, if they need it and the API has not served since. `while-etcd-unchanged`: only while etcd's cluster version has not been raised.
  */
 export type Undo = 'files' | 'datastore' | 'while-etcd-unchanged';
+
+export interface ChangeAction {
+  kind: 'change';
+  swap: Swap;
+  undo: Undo;
+  drain: boolean;
+  /** For a further restart, which leaves the version alone: whether it comes before the host's change or after it. */
+  extra?: 'before' | 'after';
+}
 
 export interface RollAction {
   kind: 'roll';
@@ -56,7 +67,8 @@ export type Action =
   | { kind: 'start'; mode: 'found' | 'join' | 'resume' }
   | { kind: 'revoke-tokens' }
   | { kind: 'backup' }
-  | { kind: 'change'; swap: Swap; undo: Undo; drain: boolean }
+  | ChangeAction
+  | { kind: 'await-profiles' }
   | { kind: 'uncordon' }
   | { kind: 'record'; addOns: boolean }
   | { kind: 'drain' }

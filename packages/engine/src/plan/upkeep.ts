@@ -2,17 +2,20 @@ import { isController } from '@k0sway/config';
 import { behindOnAddOns } from '../compare/add-on-record.js';
 import type { ClusterDifference } from '../compare/difference.js';
 import type { Declaration, Target } from '../declare/declaration.js';
+import { directServer } from '../declare/endpoints.js';
 import { managesK0s } from '../declare/intent.js';
 import { memberOf } from '../declare/members.js';
 import { changesVersion, isStaying, servingControllers } from '../declare/roster.js';
 import { refusal } from '../errors.js';
 import { hasJoined } from '../observe/state.js';
-import { type Change, changeOf, planChange, planResuming } from './change.js';
-import { planControllerChanges } from './controllers.js';
+import { type Change, changeOf, planChange, planResuming, splitChange } from './change.js';
+import { type Handover, planControllerChanges } from './controllers.js';
 import type { After, Draft } from './draft.js';
+import { portPioneer } from './port-change.js';
 import { requireQuorum } from './quorum.js';
 import { planStaging } from './staging.js';
 import type { Action } from './step.js';
+import { planProfiles, startsAheadOfProfiles } from './worker-profiles.js';
 import { workerWindow } from './workers.js';
 import { planDroppedFiles } from './dropped-files.js';
 
@@ -20,6 +23,8 @@ import { planDroppedFiles } from './dropped-files.js';
 export class Upkeep {
   readonly #kept: readonly Target[];
   readonly #changes: ReadonlyMap<Target, Change | undefined>;
+  /** What is left of the changes of workers that have moved ahead of them. */
+  readonly #rests = new Map<Target, Change | undefined>();
   readonly #staged: string | undefined;
 
   /** Everything is on every host, and verified, before anything stops. */
@@ -34,14 +39,40 @@ export class Upkeep {
     this.#staged = stops ? draft.checkpoint('staged', 'Every change is verified', staged) : undefined;
   }
 
-  /** Returns the step after which every controller is up and as declared. */
+  /** Returns the step after which every controller is up and as declared, and hands out the file's worker profiles. */
   planControllers(after: After): string | undefined {
+    const { draft } = this;
     const controllers = this.#kept.filter(({ host }) => isController(host.role));
     const up = [...after, ...this.#planStarts(controllers, after)];
     const changes = this.#changesOf(controllers);
     if (changes.some(({ target }) => target.facts.apiReady)) this.#requireQuorum(controllers);
-    const last = planControllerChanges(this.draft, changes, up, this.#staged);
-    return last ?? this.draft.checkpoint('controllers-up', 'Every controller is up', up);
+    const early = startsAheadOfProfiles(draft);
+    const parts = changes.map((change) =>
+      early && change.swap.profile ? splitChange(change, 'profile') : { part: undefined, rest: change },
+    );
+    const first = parts.flatMap(({ rest }) => rest ?? []);
+    const changed =
+      planControllerChanges(draft, first, up, this.#staged, this.#handover()) ??
+      draft.checkpoint('controllers-up', 'Every controller is up', up);
+    const published = planProfiles(draft, [changed]) ?? changed;
+    const late = parts.flatMap(({ part }) => part ?? []);
+    return planControllerChanges(draft, late, [published], this.#staged) ?? published;
+  }
+
+  #handover(): Handover | undefined {
+    const { draft } = this;
+    const workers = this.#changesOf(this.#kept.filter(({ host }) => !isController(host.role)));
+    const to = portPioneer(draft, workers);
+    const plan = (after: After): string | undefined => {
+      const moving = workers.filter(({ swap }) => to && swap.server === directServer(to));
+      const moved = moving.map((change) => {
+        const { part, rest } = splitChange(change, 'server');
+        this.#rests.set(change.target, rest);
+        return planChange(draft, part, 'files', { after, group: workerWindow(draft, change.target) });
+      });
+      return draft.checkpoint('workers-moved', 'Every worker follows the new port', moved);
+    };
+    return to && { to, plan };
   }
 
   /** Starts wait for `api`, and changes for `after`, so as not to get ahead of the controllers. Returns their steps. */
@@ -81,7 +112,9 @@ export class Upkeep {
   }
 
   #changesOf(targets: readonly Target[]): Change[] {
-    return targets.flatMap((target) => this.#changes.get(target) ?? []);
+    return targets.flatMap(
+      (target) => (this.#rests.has(target) ? this.#rests : this.#changes).get(target) ?? [],
+    );
   }
 
   /** A host with a change is started by that. */

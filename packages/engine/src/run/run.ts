@@ -26,6 +26,7 @@ import { applyObjects, forgetStack, parkObjects, releaseStack, writeStack } from
 import { stage, tryBinary } from './steps/stage.js';
 import { start } from './steps/start.js';
 import { placeFiles, retireFiles } from './steps/files.js';
+import { awaitProfiles } from './steps/worker-profiles.js';
 
 type Executors = { [Kind in Action['kind']]: (run: Run, step: StepOf<Kind>) => Promise<unknown> };
 
@@ -55,6 +56,7 @@ const EXECUTORS: Executors = {
   'revoke-tokens': (run) => run.tokens.revoke(run.declaration.live?.leftoverTokens ?? []),
   backup: keepBackup,
   change,
+  'await-profiles': awaitProfiles,
   uncordon: (run, { host }) => uncordon(run, run.target(host)),
   record,
   drain: (run, { host }) => drain(run, run.target(host)),

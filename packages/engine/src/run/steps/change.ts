@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isController } from '@k0sway/config';
 import { isK0swayError, type MaybeSensitive } from '@k0sway/secrets';
 import pRetry from 'p-retry';
 import { stagedPath } from '../../artifacts/destinations.js';
@@ -10,8 +11,9 @@ import type { Sections } from '../../host/sections.js';
 import { withPort } from '../../host/select.js';
 import { tokenPlaceholder } from '../../host/token-placeholder.js';
 import { assignments, type Variables } from '../../host/variables.js';
-import { RECORD_PATH } from '../../observe/record.js';
+import { type HostRecord, RECORD_PATH } from '../../observe/record.js';
 import { currentVersion, sqlitePath } from '../../observe/state.js';
+import type { Swap } from '../../plan/step.js';
 import { installVariables, type Run, type StepOf } from '../context.js';
 import { stagedPathOf } from '../deliver.js';
 import { healthVariables, unhealthy } from '../health.js';
@@ -28,27 +30,39 @@ const FAILURES: Readonly<Record<string, readonly [string, string]>> = {
   stuck: ['rollback-failed', 'the previous files are back, but k0s is not healthy with them either'],
 };
 
-type Swapping = Pick<StepOf<'change'>['action'], 'swap' | 'undo'>;
+type Swapping = Pick<StepOf<'change'>['action'], 'swap' | 'undo' | 'extra'>;
 
 export async function change(run: Run, step: StepOf<'change'>): Promise<void> {
   const target = run.target(step.host);
-  const upgrades = currentVersion(target.facts) !== target.binary.version;
+  const { swap, extra } = step.action;
+  const upgrades = !extra && currentVersion(target.facts) !== target.binary.version;
   if (upgrades) await runHooks(run.session, target.host, 'upgrade', 'before');
   const restart = (): Promise<void> => {
     run.progress(step, 'restarting');
+    if (extra === 'before') return moveAhead(run, target, swap.server);
     return swapAndRestart(run, target, step.action);
   };
-  await takeTurn(run, step, restart, () => moveAhead(run, target, step.action));
+  const movesFirst = swap.binary && !isController(target.host.role);
+  await takeTurn(run, step, restart, () => moveAhead(run, target, movesFirst ? swap.server : undefined));
   if (upgrades) await runHooks(run.session, target.host, 'upgrade', 'after');
 }
 
 /** A kubelet confirms evictions to its server, which may be gone. So it moves first, on the k0s that it has. */
-async function moveAhead(run: Run, target: Target, { swap: { server, binary } }: Swapping): Promise<void> {
+async function moveAhead(run: Run, target: Target, server: string | undefined): Promise<void> {
   const { facts } = target;
-  if (!server || !binary || !facts.binary) return;
+  if (!server || !facts.binary) return;
   const { version, sha256 } = facts.binary;
   const asItIs = { ...target, binary: { version, sha256 }, record: facts.record ?? target.record };
   await swapAndRestart(run, asItIs, { swap: { server }, undo: 'files' });
+  // The host's later steps must not write the old endpoint back.
+  run.record(target, (record) => withSettingsTaken(run, record, { server }));
+}
+
+function withSettingsTaken({ declaration }: Run, record: HostRecord, { server, profile }: Swap): HostRecord {
+  if (!server && !profile) return record;
+  const { endpoint, profiles } = declaration.workers.wanted;
+  const taken = { ...(server && { endpoint }), ...(profile && { profiles }) };
+  return { ...record, workerSettings: { ...record.workerSettings, ...taken } };
 }
 
 export async function swapAndRestart(run: Run, target: Target, swapping: Swapping): Promise<void> {
@@ -97,13 +111,13 @@ function transact(run: Run, target: Target, program: Variables): Promise<Section
   );
 }
 
-function programOf(run: Run, target: Target, { swap, undo }: Swapping): Variables {
+function programOf(run: Run, target: Target, { swap, undo, extra }: Swapping): Variables {
   const { facts, install, binary } = target;
   const { dataDir } = install.paths;
   const beside = (path: string): string => stagedPath(path, undefined, dataDir);
   const placeholder = tokenPlaceholder(binary.version);
   const texts: [string, MaybeSensitive][] = [
-    [RECORD_PATH, run.record(target)],
+    [RECORD_PATH, run.record(target, (record) => withSettingsTaken(run, record, swap))],
     ...(swap.config ? configText(target) : []),
     ...(swap.service ? environmentText(target) : []),
   ];
@@ -135,7 +149,7 @@ function programOf(run: Run, target: Target, { swap, undo }: Swapping): Variable
     SWAPS: swaps.flat(),
     SWAPS_FILES: Boolean(swap.service || swap.files?.length),
     INSTALL_ARGUMENTS: swap.service && unitArguments(target),
-    PREVIOUS_VERSION: facts.binary?.version ?? currentVersion(facts),
+    PREVIOUS_VERSION: extra === 'after' ? binary.version : (facts.binary?.version ?? currentVersion(facts)),
     UNDO: undo,
     DATASTORE: sqlitePath(facts) ?? `${dataDir}/etcd/member`,
     ONE_WAY: crossesEtcdMinor(target),

@@ -1,0 +1,40 @@
+import type { Target } from '../declare/declaration.js';
+import { directServer } from '../declare/endpoints.js';
+import { changesApiPort, servingControllers } from '../declare/roster.js';
+import { refusal } from '../errors.js';
+import type { Change } from './change.js';
+import { mustWait } from './deferral.js';
+import type { Draft } from './draft.js';
+import type { Step } from './step.js';
+
+/** The controller that gets a new port first, and takes the workers over while the others still serve the old one. */
+export function portPioneer({ declaration }: Draft, workers: readonly Change[]): Target | undefined {
+  const serving = servingControllers(declaration);
+  const servers = new Set(workers.map(({ swap }) => swap.server));
+  const pioneer = serving.find((controller) => servers.has(directServer(controller)));
+  return serving.some((other) => other !== pioneer && changesApiPort(other)) ? pioneer : undefined;
+}
+
+/** A worker that has to wait for its window must not lose its API server meanwhile. */
+export function requireWorkersFollow(draft: Draft): void {
+  const { cluster, targets, now } = draft.declaration;
+  const closing = new Set(targets.filter(changesApiPort).map(({ host }) => host.name));
+  if (closing.size === 0 || draft.options.ignoreWindow) return;
+  const hosts = new Map(cluster.hosts.map((host) => [host.name, host]));
+  const waits = (step: Step): boolean => mustWait(cluster, (name) => hosts.get(name), step, now);
+  if (
+    draft.steps.every((step) => step.action.kind !== 'change' || !closing.has(step.host ?? '') || waits(step))
+  )
+    return;
+  const stranded = draft.steps.find(
+    (step) => step.action.kind === 'change' && step.action.swap.server && waits(step),
+  );
+  if (!stranded) return;
+  const message = 'would be cut off by the API’s new port until its maintenance window opens.';
+  throw refusal(
+    'stranded-worker',
+    message,
+    'Apply within its window, or with --ignore-window.',
+    stranded.host,
+  );
+}
