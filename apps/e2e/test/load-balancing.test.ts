@@ -53,10 +53,11 @@ function forwarderImage(controller: string) {
 
 scenario(
   'node-local load balancing',
-  { controllers: 1, workers: 1 },
+  { controllers: 3, workers: 1 },
   (bed) => {
-    it('runs its proxy from an image bundle, and the worker is healthy through it after a restart', async () => {
-      const archive = await bed.sh('worker-1', forwarderImage(bed.sandbox.host('controller-1').address));
+    it('is turned on for a running worker, with its proxy from an image bundle', async () => {
+      await bed.ok('apply');
+      const archive = await bed.sh('worker-1', forwarderImage(bed.sandbox.host('controller-2').address));
       bed.spec.k0s.imageBundles = [
         { path: await bed.write('forwarder.tar', Buffer.from(archive, 'base64')) },
       ];
@@ -72,13 +73,21 @@ scenario(
       Object.assign(bed.spec.options, { wait: { timeout: '50s' }, startTimeout: '40s' });
 
       await bed.ok('apply');
-      await bed.ok('restart', '--host', 'worker-1');
 
       expect(
         await bed.sh('worker-1', 'pgrep -a kubelet; grep server: /run/k0s/nllb/kubeconfig.yaml'),
       ).toMatch(/nllb\/kubeconfig[^]*:7443/);
       expect((await bed.ok('wait')).ready).toBe(true);
       await bed.ok('drift');
+    });
+
+    it('the worker is healthy through it, with the controller that it joined through stopped', async () => {
+      await bed.sh('controller-1', 'systemctl stop k0scontroller');
+      const before = await bed.pids();
+
+      await bed.ok('restart', '--host', 'worker-1', '--no-wait');
+
+      expect((await bed.pids())['worker-1']).not.toBe(before['worker-1']);
     });
   },
   REAL,

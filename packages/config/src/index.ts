@@ -36,7 +36,7 @@ export {
 export { flagValue, formatFlags, isFlagOn, kubeletArgument, parseArguments, roleOf } from './k0s/flags.js';
 export { describeInstall, type Install, type InstallContext, type InstallHost } from './k0s/install.js';
 export { decodeJoinToken, encodeJoinToken, type JoinToken } from './k0s/join-token.js';
-export { networkProblems } from './k0s/network.js';
+export { networkProblems, virtualAddresses } from './k0s/network.js';
 export { normaliseFlags } from './k0s/normalise-flags.js';
 export { channelUrl, expandUrlTokens, parseChecksums, releaseUrls } from './k0s/release.js';
 export { compareVersions, parseVersion, type Version } from './k0s/version.js';

@@ -5,6 +5,7 @@ import { addressOf } from './connection.js';
 import { sha256Of } from './digest.js';
 import { k0sConfigText, redactedConfigText, renderK0sConfig } from './k0s/config.js';
 import { DEFAULT_PATHS } from './k0s/defaults.js';
+import { virtualAddresses } from './k0s/network.js';
 import { isController } from './roles.js';
 
 export interface Rendering {
@@ -17,7 +18,8 @@ export interface Rendering {
 /** Each controller's k0s.yaml and manifest layout, from the file alone. */
 export function renderCluster(cluster: Cluster): Rendering {
   const controllers = cluster.hosts.filter((host) => isController(host.role) && !host.reset);
-  const sans = controllers.flatMap((host) => [addressOf(host.connection), ...host.privateAddresses]);
+  const own = controllers.flatMap((host) => [addressOf(host.connection), ...host.privateAddresses]);
+  const sans = [...own, ...virtualAddresses(cluster.k0s.config)];
   const configs = controllers.map(({ name, role, privateAddresses: [address] }) => {
     const derived = { sans, apiAddress: address, peerAddress: address };
     const config = renderK0sConfig(cluster.k0s.config, role, derived);

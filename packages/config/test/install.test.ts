@@ -158,3 +158,9 @@ it.each(['controller', 'worker'] as const)('encodes and decodes a %s token', (ro
   expect(decoded).toEqual(parts);
   expect(decoded.token.reveal()).toBe('a.b');
 });
+
+it('takes a duration for the same however Go spells it', () => {
+  const flags = (value: string) => normaliseFlags({ 'api-server-stop-timeout': [value] });
+  expect(flags('60s')).toEqual(flags('1m0s'));
+  expect(flags('60s')).not.toEqual(flags('1m1s'));
+});

@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # Swap, start, check, else restore. It runs detached from SSH, and a second run carries on where the first ended.
 # The journal is the name of one file, because a rename needs no free space.
-# $SWAPS lists pairs: a staged file and its destination.
+# $SWAPS lists pairs: a staged file and its destination. A staged name that ends in -gone has the destination removed.
 . ./lib/datastore-copy.sh
 . ./lib/digest.sh
 . ./lib/health.sh
@@ -16,13 +16,21 @@ each_swap() {
   eval "set -- $SWAPS"
   while [ $# -gt 0 ]; do
     staged=$1 destination=$2 previous=${2%/*}/.${2##*/}.k0sway-old
+    # What is staged away from a directory that k0s watches is kept away from it too.
+    [ "${1%/*}" = "${2%/*}" ] || previous=$staged-old
     "$action" || return 1
     shift 2
   done
 }
 
-keep_previous() { rm -f "$previous" && { [ ! -e "$destination" ] || ln "$destination" "$previous"; }; }
-swap_in() { [ ! -e "$staged" ] || { mv -f "$staged" "$destination" && relabel "$destination"; }; }
+keep_previous() { rm -f "$previous" && { [ ! -e "$destination" ] || ln "$destination" "$previous" || copy_previous; }; }
+copy_previous() { [ "$previous" = "$staged-old" ] && cp -p "$destination" "$previous"; }
+swap_in() {
+  case $staged in
+    *-gone) rm -f "$destination" ;;
+    *) [ ! -e "$staged" ] || { make_parent "$destination" && mv -f "$staged" "$destination" && relabel "$destination"; } ;;
+  esac
+}
 tidy() { rm -f "$previous" "$staged"; }
 swap_back() {
   if [ -e "$previous" ]; then

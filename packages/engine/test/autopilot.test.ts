@@ -1,5 +1,6 @@
 import { K0swayError } from '@k0sway/secrets';
 import { expect, test } from 'vitest';
+import { autopilotName } from '../src/declare/autopilot-name.js';
 import { reportOf } from '../src/loop/outcome.js';
 import { ancestry, hosts, idsOf, stepsOf, V33, V34, World } from './world.js';
 
@@ -57,4 +58,19 @@ test('nor is a node whose cordon it would lift', async () => {
 test('nor a joined host, for the release that reads its token at every start', async () => {
   await expect((await upgrading(V34, 'v1.35.1+k0s.0')).plan(autopilot)).rejects.toThrow('join token');
   expect(await (await upgrading(V34, 'v1.35.2+k0s.0')).refusal(autopilot)).toBeUndefined();
+});
+
+test('nor a worker that it knows by another name than its node’s', async () => {
+  const refusal = async (w1: object) => {
+    const world = await World.running({ hosts: { c1: {}, w1 }, version: V33 });
+    return world.set('w1', {}, { hostname: 'ip-10' }).edit({ version: V34 }).refusal(autopilot);
+  };
+  expect(await refusal({})).toBe('not-for-autopilot');
+  expect(await refusal({ environment: { AUTOPILOT_HOSTNAME: 'w1' } })).toBeUndefined();
+});
+
+test('a controller goes by its system’s name, whatever its node is called', async () => {
+  const world = await World.running({ hosts: { c1: { role: 'controller+worker' } } });
+  const target = await world.set('c1', {}, { hostname: 'IP-10' }).target('c1');
+  expect([target.nodeName, autopilotName(target)]).toEqual(['c1', 'ip-10']);
 });

@@ -9,7 +9,7 @@ import { Cache } from '../src/artifacts/cache.js';
 import { sha256 } from '../src/digest.js';
 import { plan, pullCache } from '../src/index.js';
 import { answering, folder } from './support.js';
-import { clusterOf, V34 } from './world.js';
+import { clusterOf, V33, V34 } from './world.js';
 
 const CONTENT = 'the bytes of a k0s binary';
 const DIGEST = sha256(CONTENT);
@@ -154,6 +154,26 @@ test("a mirror gives the release's list and its binary, once", async () => {
     `/${V34}/sha256sums.txt`,
     `/${V34}/k0s-${V34}-amd64`,
   ]);
+});
+
+test('a pool’s own version and a node’s programs are pulled too', async () => {
+  const { url, requests } = await serve((response, request) => {
+    const [, version, name] = decodeURIComponent(request.url!).split('/');
+    const own = `${CONTENT} ${version}`;
+    response.end(name === 'sha256sums.txt' ? `${sha256(own)}  k0s-${version}-amd64\n` : own);
+  });
+  const program = { url: `${url}/proxy/kube-proxy`, sha256: sha256(`${CONTENT} proxy`) };
+  const cluster = await clusterOf({
+    hosts: { c1: {}, w1: { pool: 'old' }, w2: { node: { proxy: { binary: program, token: 'a-token' } } } },
+    pools: { old: { version: V33 } },
+    k0s: { mirror: url },
+  });
+  const pulled = await pullCache(cluster, {
+    ...answering(() => ({})),
+    env: { K0SWAY_CACHE_DIR: await folder() },
+  });
+  expect(pulled.map(({ name }) => name)).toEqual([`k0s ${V34}`, `k0s ${V33}`, 'kube-proxy']);
+  expect(requests).toHaveLength(5);
 });
 
 test('a list without the binary is refused, and not believed for good', async () => {

@@ -37,7 +37,7 @@ export function bareFacts(name: string): HostFacts {
     certificates: [],
     details: {},
     apiReady: false,
-    oldContainerdDropIns: [],
+    dropIns: { present: {}, original: {} },
     files: {},
     originals: [],
     directories: {},

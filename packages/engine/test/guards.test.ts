@@ -10,11 +10,11 @@ import { clusterOf, hosts, stepsOf, V33, V34, World } from './world.js';
 
 describe('the Helm guard', () => {
   const chart = { name: 'web', chartname: 'own/web', namespace: 'apps' };
-  const pending = (name: string) => ({
+  const pending = (name: string, status = 'pending-upgrade') => ({
     metadata: {
       name: `sh.helm.release.v1.${name}.v2`,
       namespace: 'apps',
-      labels: { name, status: 'pending-upgrade' },
+      labels: { name, status },
     },
   });
 
@@ -53,6 +53,36 @@ describe('the Helm guard', () => {
       message: expect.stringContaining('web is pending-upgrade (Secret apps/sh.helm.release.v1.web.v2)'),
       hint: expect.stringContaining('helm rollback'),
     });
+  });
+
+  test.each([
+    ['v1.35.2+k0s.0', 'pending-install', 'a: 2', true],
+    ['v1.35.2+k0s.0', 'pending-install', 'a: 1', false],
+    ['v1.35.2+k0s.0', 'pending-upgrade', 'a: 2', false],
+    [V34, 'pending-install', 'a: 2', false],
+  ])('on %s, a %s with the values set to %j is passed over: %s', async (version, status, values, passes) => {
+    const config = (text: string) => ({ extensions: { helm: { charts: [{ ...chart, values: text }] } } });
+    const world = await World.running({
+      hosts: hosts('c1'),
+      version,
+      config: config('a: 1'),
+      options: { wait: { timeout: '1ms' } },
+    });
+    const declaration = await world.edit({ config: config(values) }).declare();
+    const spec = { chartName: chart.chartname, namespace: 'apps', releaseName: 'web', values: 'a: 1' };
+    const options = answering(() => ({
+      [`api ${PATHS.charts}`]: JSON.stringify({ items: [{ spec }] }),
+      [`api ${PATHS.pendingReleases}`]: JSON.stringify({ items: [pending('web', status)] }),
+    }));
+    const passing = withSession(declaration.cluster, options, (session) =>
+      passGuards(new Run(session, declaration, {}), { guards: ['helm-idle'] } as unknown as Step),
+    );
+    expect(
+      await passing.then(
+        () => 'passed',
+        ({ code }) => code,
+      ),
+    ).toBe(passes ? 'passed' : 'helm-busy');
   });
 
   test("passes over releases that are not k0s's", async () => {

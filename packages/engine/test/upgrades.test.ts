@@ -5,6 +5,9 @@ import { schedule } from '../src/run/scheduler.js';
 import { nodeObject } from './facts.js';
 import { ancestry, hosts, idsOf, stepsOf, V33, V34, World } from './world.js';
 
+const V36 = 'v1.36.3+k0s.2';
+const V37 = 'v1.37.1+k0s.0';
+
 async function upgrading(names: string, from: string, to: string) {
   return (await World.running({ hosts: hosts(names), version: from })).edit({ version: to });
 }
@@ -90,21 +93,11 @@ describe('hazards', () => {
     expect(await world.edit({ hosts: { c1: { reset: true }, c2: {} } }).refusal()).toBe('etcd-too-old');
   });
 
-  test('cgroup v1 stops a kubelet at 1.35, unless it is tolerated', async () => {
-    const cgroups = { version: 1, controllers: [] } as const;
-    const world = (await upgrading('c1 w1', V34, 'v1.35.1+k0s.0')).set('c1', {}, { cgroups });
-    expect(await world.refusal()).toBeUndefined();
-    expect(await world.set('w1', {}, { cgroups }).refusal()).toBe('cgroup-v1');
-    world.edit({ config: { workerProfiles: [{ name: 'default', values: { failCgroupV1: false } }] } });
-    expect(await world.refusal()).toBeUndefined();
-  });
-
-  test('an old containerd drop-in stops 1.36, unless the file replaces it', async () => {
-    const dst = '/etc/k0s/containerd.d/mirror.toml';
-    const world = await upgrading('c1 w1', 'v1.35.1+k0s.0', 'v1.36.0+k0s.0');
-    expect(await world.set('w1', { oldContainerdDropIns: [dst] }).refusal()).toBe('containerd-drop-in');
-    world.edit({ hosts: { w1: { files: [{ data: 'version = 3', dst }] } } });
-    expect(await world.refusal()).toBeUndefined();
+  test.each([
+    ['3.6.7', 'etcd-too-old'],
+    ['3.6.11', undefined],
+  ])('etcd %s before 1.37 gives %s', async (etcdVersion, code) => {
+    expect(await (await upgrading('c1', V36, V37)).set('c1', { etcdVersion }).refusal()).toBe(code);
   });
 });
 
@@ -120,6 +113,18 @@ describe('the undo of each controller', () => {
     expect(await undos(await upgrading(names, from, to))).toEqual(expected);
   });
 
+  test.each([
+    [V36, V37, '3.6.14'],
+    [V37, 'v1.38.1+k0s.0', '3.7.1'],
+  ])(
+    'the last controller from %s to %s goes back only while etcd has not moved on',
+    async (from, to, etcdVersion) => {
+      const world = await upgrading('c1 c2 c3', from, to);
+      for (const name of ['c1', 'c2', 'c3']) world.set(name, { etcdVersion });
+      expect(await undos(world)).toEqual(['files', 'files', 'while-etcd-unchanged']);
+    },
+  );
+
   test('a sole controller that only restarts keeps its data as it is', async () => {
     const world = await World.running({ hosts: hosts('c1') });
     expect(await undos(world.edit({ hosts: { c1: { installFlags: ['--debug'] } } }))).toEqual(['files']);
@@ -131,6 +136,16 @@ describe('the undo of each controller', () => {
 });
 
 describe('quorum and windows', () => {
+  test.each([
+    [false, 'quorum'],
+    [true, undefined],
+  ])('a silent fourth member (learner: %s) gives %s', async (learner, code) => {
+    const world = await upgrading('c1 c2 c3', V33, V34);
+    const members = [...world.live.members!, { name: '', address: '10.0.1.9', learner }];
+    world.live = { ...world.live, members };
+    expect(await world.refusal()).toBe(code);
+  });
+
   test('a controller that is down goes first', async () => {
     const plan = await (await upgrading('c1 c2 c3', V33, V34)).befall('c3', 'stopped').plan();
     expect(idsOf(stepsOf(plan, 'change'))).toEqual(['c3/change', 'c1/change', 'c2/change']);

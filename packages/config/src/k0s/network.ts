@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
 import type { ValueMap } from '../cluster.js';
-import { valueAt } from '../value.js';
+import { listAt, valueAt } from '../value.js';
 
 type Family = 'ipv4' | 'ipv6';
 
@@ -60,4 +60,14 @@ function parseRange(field: string, cidr: string): Range | undefined {
     address,
     contains: (other) => familyOf(other) === family && subnet.check(other, family),
   };
+}
+
+/** The addresses that the controllers' own balancer moves among them. */
+export function virtualAddresses(config: ValueMap | undefined): string[] {
+  const keepalived = valueAt(config, 'spec', 'network', 'controlPlaneLoadBalancing', 'keepalived');
+  const stated = [
+    ...listAt(keepalived, 'virtualServers').map((server) => valueAt(server, 'ipAddress')),
+    ...listAt(keepalived, 'vrrpInstances').flatMap((instance) => listAt(instance, 'virtualIPs')),
+  ];
+  return [...new Set(stated.flatMap((value) => (typeof value === 'string' ? value.split('/', 1) : [])))];
 }

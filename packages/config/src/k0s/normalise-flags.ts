@@ -49,7 +49,7 @@ function canonicalValue(flags: Flags, name: string): string {
     return sortedSet(levels, ',');
   }
   if (name.endsWith('-extra-args')) return sortedSet(extraArguments(flags, name).map(lowerNodeName), ' ');
-  const milliseconds = name.endsWith('-frequency') ? parseDuration(value) : undefined;
+  const milliseconds = /-(frequency|timeout)$/.test(name) ? parseDuration(value) : undefined;
   return milliseconds === undefined ? value : `${milliseconds / 1000}s`;
 }
 

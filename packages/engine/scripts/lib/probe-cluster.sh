@@ -34,7 +34,7 @@ probe_cluster() {
   [ ! -f "$DATA_DIR/etcd/member/snap/db" ] || set -- "$@" members
   # Each query is a process, so those that can only find nothing are left out.
   case ${arguments:-} in
-    *--enable-dynamic-config*) set -- "$@" "$CONFIG_QUERY" "$CHARTS_QUERY" ;;
+    *--enable-dynamic-config*) set -- "$@" "$CONFIG_QUERY" "$SCHEMA_QUERY" "$CHARTS_QUERY" ;;
     *) if [ -n "$CHARTS_WANTED" ] || grep -qsi chartname "$CONFIG"; then set -- "$@" "$CHARTS_QUERY"; fi ;;
   esac
   case ${record:-} in *'"charts":{"'*) case " $* " in *" $CHARTS_QUERY "*) ;; *) set -- "$@" "$CHARTS_QUERY" ;; esac ;; esac

@@ -51,8 +51,10 @@ probe_data() {
   if [ -f "$TOKEN" ] && { read -r line || true; } <"$TOKEN"; then
     case $line in H4sI*) section token && hash_file "$TOKEN" ;; esac
   fi
-  section containerd-v2
-  grep -lsE '^ *version *= *2|io\.containerd\.grpc\.v1\.cri' /etc/k0s/containerd.d/*.toml
+  for file in /etc/k0s/containerd.d/*.toml /etc/k0s/containerd.d/.*.toml; do
+    show "drop-in $file" "$file"
+    show "original-drop-in $file" "$state/originals$file"
+  done
 }
 
 probe_controller() {

@@ -53,9 +53,18 @@ export function isImageBundle(destination: string, dataDir: string): boolean {
   return posix.dirname(destination) === `${dataDir}/images`;
 }
 
-/** Beside its destination, so that a rename puts it in place; but k0s imports whatever is among its images. */
+/** Whether k0s hands the file to containerd as part of its configuration. */
+export function isDropIn(destination: string): boolean {
+  return posix.dirname(destination) === '/etc/k0s/containerd.d' && destination.endsWith('.toml');
+}
+
+/**
+ * Beside its destination, so that a rename puts it in place. But k0s imports whatever is among its images, and
+ * restarts containerd for whatever appears among its drop-ins.
+ */
 export function stagedPath(destination: string, sha256: string | undefined, dataDir: string): string {
-  const directory = isImageBundle(destination, dataDir) ? dataDir : posix.dirname(destination);
   const tag = (sha256 ?? '').padEnd(12, '0').slice(0, 12);
-  return posix.join(directory, `.${posix.basename(destination)}.k0sway-${tag}`);
+  const name = `${posix.basename(destination)}.k0sway-${tag}`;
+  if (isDropIn(destination)) return `/etc/k0s/.containerd.d-${name}`;
+  return posix.join(isImageBundle(destination, dataDir) ? dataDir : posix.dirname(destination), `.${name}`);
 }

@@ -1,6 +1,5 @@
 import { isIP } from 'node:net';
-import { isController } from '@k0sway/config';
-import { virtualAddresses } from '../declare/addresses.js';
+import { isController, virtualAddresses } from '@k0sway/config';
 import type { Declaration, Target } from '../declare/declaration.js';
 import { directServer, externalServer, knownAddresses, serverForWorkers } from '../declare/endpoints.js';
 import { managesK0s } from '../declare/intent.js';

@@ -10,6 +10,7 @@ import {
   valuesFingerprint,
 } from '../declare/charts.js';
 import type { Declaration } from '../declare/declaration.js';
+import { textAt } from '../declare/k0s-config.js';
 import { clusterRecord } from '../declare/roster.js';
 import type { KubeChart } from '../kube/objects.js';
 import { about, type ClusterDifference, fileMoved, hostMoved, movedBy } from './difference.js';
@@ -33,6 +34,13 @@ export function isOurChart(declaration: Declaration, name: string): boolean {
   return !declaration.dynamic || clusterRecord(declaration, 'charts')?.[key] !== undefined;
 }
 
+/** Up to 1.30, k0s makes this Chart itself for its storage extension. */
+function isBuiltIn({ config }: Declaration, name: string): boolean {
+  return (
+    name === 'openebs' && textAt(config, 'spec', 'extensions', 'storage', 'type') === 'openebs_local_storage'
+  );
+}
+
 export function compareCharts(declaration: Declaration): ClusterDifference[] {
   const { charts, heldBack } = declaration;
   if (!charts) return [];
@@ -44,7 +52,7 @@ export function compareCharts(declaration: Declaration): ClusterDifference[] {
     .filter(({ metadata }) => metadata.name.startsWith(CHART_PREFIX))
     .map(({ metadata }) => metadata.name.slice(CHART_PREFIX.length))
     .filter((name) => !charts.some((chart) => chart.name === name))
-    .filter((name) => isDue(name) && isOurChart(declaration, name));
+    .filter((name) => isDue(name) && isOurChart(declaration, name) && !isBuiltIn(declaration, name));
   return [
     ...due.flatMap((chart) => about(chart.name, compareChart(chart, liveChart(live, chart.name), recorded))),
     ...dropped.flatMap((name) => about(name, [fileMoved(undefined, 'chart', null, 'installed', name)])),

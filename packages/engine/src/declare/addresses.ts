@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { listAt, valueAt, type ValueMap } from '@k0sway/config';
+import { valueAt, type ValueMap, virtualAddresses } from '@k0sway/config';
 import { loginAddress } from '../host/select.js';
 import type { ObservedHost } from '../observe/facts.js';
 
@@ -13,16 +13,6 @@ PRIVATE.addSubnet('192.168.0.0', 16);
 PRIVATE.addSubnet('fc00::', 7, 'ipv6');
 
 type Family = 4 | 6;
-
-/** Those that the controllers' own balancer moves among them. */
-export function virtualAddresses(config: ValueMap | undefined): string[] {
-  const keepalived = valueAt(config, 'spec', 'network', 'controlPlaneLoadBalancing', 'keepalived');
-  const stated = [
-    ...listAt(keepalived, 'virtualServers').map((server) => valueAt(server, 'ipAddress')),
-    ...listAt(keepalived, 'vrrpInstances').flatMap((instance) => listAt(instance, 'virtualIPs')),
-  ];
-  return [...new Set(stated.flatMap((value) => (typeof value === 'string' ? value.split('/', 1) : [])))];
-}
 
 /** Addresses that name no one host: virtual ones, and those that several hosts have behind their own NAT. */
 export function ambiguousAddresses(

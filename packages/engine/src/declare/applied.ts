@@ -11,7 +11,7 @@ import { fingerprint, type Snapshot, snapshot } from '@k0sway/drift';
 import { isSensitive, Sensitive, type MaybeSensitive } from '@k0sway/secrets';
 import type { WantedFile } from '../artifacts/artifact.js';
 import { sha256 } from '../digest.js';
-import { nodeLocalPart } from './k0s-config.js';
+import { readAtStartPart } from './k0s-config.js';
 
 // The forms in which things are compared and recorded.
 
@@ -26,7 +26,7 @@ export function flagsForm(flags: Flags, secret: readonly string[] = []): Record<
 
 /** SANs need only be covered, so they are compared apart from the rest. */
 export function configForm(config: ValueMap | undefined, dynamic: boolean): ValueMap {
-  const read = dynamic ? nodeLocalPart(config) : { spec: valueAt(config, 'spec') };
+  const read = dynamic ? readAtStartPart(config) : { spec: valueAt(config, 'spec') };
   return listAt(read, 'spec', 'api', 'sans').length > 0
     ? withValueAt(read, ['spec', 'api', 'sans'], null)
     : read;

@@ -1,6 +1,6 @@
 import { compareVersions } from '@k0sway/config';
 import type { WantedBinary, WantedFile } from '../artifacts/artifact.js';
-import { buildAt, isImageBundle } from '../artifacts/destinations.js';
+import { buildAt, isDropIn, isImageBundle } from '../artifacts/destinations.js';
 import { resolveFiles } from '../artifacts/files.js';
 import { pinFor } from '../artifacts/pin.js';
 import { resolvePrograms } from '../artifacts/programs.js';
@@ -11,6 +11,7 @@ import type { Session } from '../session.js';
 import { ambiguousAddresses, privateAddressesOf } from './addresses.js';
 import { binaryAsFound, resolveBinary } from './binary.js';
 import type { Aspect, Intent } from './declaration.js';
+import { type NewDropIns, newDropIns } from './drop-ins.js';
 import { aspectsOf, intentOf, type Reach } from './intent.js';
 
 /** One host's part in the run, with all that had to be looked up for it. */
@@ -20,6 +21,7 @@ export interface Casting extends ObservedHost {
   privateAddresses: readonly string[];
   binary: WantedBinary;
   files: readonly WantedFile[];
+  newDropIns: NewDropIns;
 }
 
 /** Gives each host its part, and looks up the versions and digests that it needs for it. */
@@ -42,7 +44,15 @@ export function cast(session: Session, hosts: readonly ObservedHost[], reach: Re
       : binaryAsFound(observed.facts);
     const files = await filesFor(session, observed, aspects, binary.version ?? stated);
     const privateAddresses = privateAddressesOf(observed, ambiguous, config);
-    return { ...observed, intent, aspects, binary, files, privateAddresses };
+    return {
+      ...observed,
+      intent,
+      aspects,
+      binary,
+      files,
+      privateAddresses,
+      newDropIns: await newDropIns(files, observed.facts),
+    };
   };
   return Promise.all(hosts.map(castOne));
 }
@@ -73,7 +83,10 @@ async function filesFor(
     return (await Promise.all(parts)).flat();
   }
   if (!aspects.has('binary')) return [];
-  // A new binary needs its images.
+  // A new binary needs its images, and its containerd the drop-ins that were written for it.
   const files = await resolveFiles(session, host, place);
-  return files.filter(({ destination }) => isImageBundle(destination, place.dataDir));
+  const upgrades = version !== currentVersion(facts);
+  return files.filter(
+    ({ destination }) => isImageBundle(destination, place.dataDir) || (upgrades && isDropIn(destination)),
+  );
 }

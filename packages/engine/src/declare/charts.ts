@@ -11,7 +11,8 @@ import { fingerprint } from '@k0sway/drift';
 import { isSensitive, type MaybeSensitive, reveal } from '@k0sway/secrets';
 import { parse } from 'yaml';
 import { sha256 } from '../digest.js';
-import type { KubeChart } from '../kube/objects.js';
+import { isReady, type KubeChart, type KubeNode } from '../kube/objects.js';
+import type { ClusterFacts } from '../observe/facts.js';
 import { textAt } from './k0s-config.js';
 
 export const CHART_PREFIX = 'k0s-addon-chart-';
@@ -95,19 +96,29 @@ function isReconciled(chart: Chart, charts: readonly KubeChart[]): boolean {
   return live !== undefined && specMatches(chart, live) && releaseProblem(live) === undefined;
 }
 
+const NETWORK_CHART = /antrea|calico|canal|cilium|flannel|kube-ovn|kube-router|tigera-operator|weave-net/;
+
+/** Whether the chart is what the nodes wait for to become Ready, as far as its name tells. */
+function bringsNetwork({ name, chartName }: Chart, config: ValueMap, nodes: readonly KubeNode[]): boolean {
+  const lacksNetwork = textAt(config, 'spec', 'network', 'provider') === 'custom' && !nodes.some(isReady);
+  return lacksNetwork && NETWORK_CHART.test(`${name} ${chartName}`);
+}
+
 /**
  * k0s takes on all charts at once, whatever their order. So a changed chart stays as it runs, or out, until
- * each of a lower order is reconciled.
+ * each of a lower order is reconciled. The network does not wait, as no pod of theirs would run without it.
  */
 export function holdBackCharts(
   config: ValueMap,
   running: ValueMap | undefined,
-  live: readonly KubeChart[],
+  { charts: live = [], nodes = [] }: Partial<ClusterFacts> = {},
 ): { config: ValueMap; held: string[] } {
   const charts = chartsOf(config);
   const pending = charts.filter((chart) => !isReconciled(chart, live));
   const due = Math.min(...pending.map(({ order }) => order));
-  const held = pending.filter(({ order }) => order > due).map(({ name }) => name);
+  const held = pending
+    .filter((chart) => chart.order > due && !bringsNetwork(chart, config, nodes))
+    .map(({ name }) => name);
   if (held.length === 0) return { config, held };
   const asRunning = (name: string): Value[] =>
     listAt(running, ...CHARTS_PATH).filter((entry) => textAt(entry, 'name') === name);

@@ -4,6 +4,7 @@ import type { ClusterFacts, ObservedHost, UnreachableHost } from '../observe/fac
 import type { HostRecord } from '../observe/record.js';
 import type { HostState } from '../observe/state.js';
 import type { Chart } from './charts.js';
+import type { NewDropIns } from './drop-ins.js';
 import type { WantedFirewall } from './firewall.js';
 import type { Memory } from './identity.js';
 import type { WorkerOutlook } from './worker-settings.js';
@@ -32,6 +33,7 @@ export interface Target extends ObservedHost {
   config?: ValueMap;
   binary: WantedBinary;
   files: readonly WantedFile[];
+  newDropIns: NewDropIns;
   /** The destinations of those that stand for its `node` block or the backup schedule. */
   managed: readonly string[];
   /** The destinations of `files` entries that were placed, and have since left the file. */

@@ -1,7 +1,13 @@
-import { type Derived, isController, kubeletArgument, runsPods, type ValueMap } from '@k0sway/config';
+import {
+  type Derived,
+  isController,
+  kubeletArgument,
+  runsPods,
+  type ValueMap,
+  virtualAddresses,
+} from '@k0sway/config';
 import { loginAddress } from '../host/select.js';
 import type { KubeNode } from '../kube/objects.js';
-import { virtualAddresses } from './addresses.js';
 import type { Casting } from './cast.js';
 import { sansOf, textAt } from './k0s-config.js';
 

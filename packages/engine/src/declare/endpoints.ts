@@ -1,7 +1,6 @@
-import type { ValueMap } from '@k0sway/config';
+import { type ValueMap, virtualAddresses } from '@k0sway/config';
 import { loginAddress, withPort } from '../host/select.js';
 import type { ObservedHost } from '../observe/facts.js';
-import { virtualAddresses } from './addresses.js';
 import type { Target } from './declaration.js';
 import { apiPort, joinPort, textAt } from './k0s-config.js';
 

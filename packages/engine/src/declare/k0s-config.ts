@@ -12,6 +12,8 @@ import {
 export const FORCE_NEW_CLUSTER = ['spec', 'storage', 'etcd', 'extraArgs', 'force-new-cluster'];
 export const ETCD_PEER_PORT = 2380;
 export const KUBELET_PORT = 10250;
+export const KONNECTIVITY_PORT = 8132;
+const KONNECTIVITY_ADMIN_PORT = 8133;
 
 const NODE_LOCAL = ['api', 'storage', 'installConfig'];
 const NODE_LOCAL_NETWORK = [
@@ -46,7 +48,42 @@ export function readsDynamically(flags: Flags = {}): boolean {
   return isFlagOn(flags, 'enable-dynamic-config');
 }
 
-/** Under dynamic configuration, a controller reads only this much of its file. */
+/** A gate that names no components is for them all. */
+export function gatesFor(component: string, config: ValueMap | undefined): ValueMap[] {
+  return listAt(config, 'spec', 'featureGates').flatMap((gate) => {
+    const components = listAt(gate, 'components');
+    if (components.length > 0 && !components.includes(component)) return [];
+    return { name: textAt(gate, 'name'), enabled: valueAt(gate, 'enabled') === true };
+  });
+}
+
+/** To state a default changes nothing, and so is no reason for a restart. */
+export function unlessDefault(usual: Value, value: Value | undefined): Value | undefined {
+  return value === usual ? undefined : value;
+}
+
+/** Under dynamic configuration a controller's servers still take these from its file, though the cluster has them too. */
+export function readAtStartPart(config: ValueMap | undefined): ValueMap {
+  const local = nodeLocalPart(config).spec as ValueMap;
+  const dualStack = valueAt(config, 'spec', 'network', 'dualStack');
+  const isDual = valueAt(dualStack, 'enabled') === true;
+  return {
+    spec: {
+      ...local,
+      featureGates: gatesFor('kube-apiserver', config),
+      konnectivity: {
+        agentPort: unlessDefault(KONNECTIVITY_PORT, konnectivityPort(config)),
+        adminPort: unlessDefault(
+          KONNECTIVITY_ADMIN_PORT,
+          valueAt(config, 'spec', 'konnectivity', 'adminPort'),
+        ),
+      },
+      network: { ...(local.network as ValueMap), dualStack: isDual ? dualStack : undefined },
+    },
+  };
+}
+
+/** Under dynamic configuration, this much of a controller's file has no place in the cluster's object. */
 export function nodeLocalPart(config: ValueMap | undefined): ValueMap {
   return part(config, true);
 }
@@ -77,5 +114,5 @@ export function joinPort(config: ValueMap | undefined): number {
 }
 
 export function konnectivityPort(config: ValueMap | undefined): number {
-  return Number(valueAt(config, 'spec', 'konnectivity', 'agentPort') ?? 8132);
+  return Number(valueAt(config, 'spec', 'konnectivity', 'agentPort') ?? KONNECTIVITY_PORT);
 }

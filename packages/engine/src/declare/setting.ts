@@ -45,10 +45,7 @@ export function settingOf(
   // Controllers share one configuration, so a run that cannot change them all changes none.
   const reconfigures = (scope === 'all' || scope === 'helm') && coversEveryController(cluster, reach);
   const wanted = founder || reconfigures ? cluster.k0s.config : undefined;
-  const due =
-    wanted && inOrder
-      ? holdBackCharts(wanted, live?.dynamicConfig ?? running, live?.charts ?? [])
-      : undefined;
+  const due = wanted && inOrder ? holdBackCharts(wanted, live?.dynamicConfig ?? running, live) : undefined;
 
   return {
     name: cluster.name,

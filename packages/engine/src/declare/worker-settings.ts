@@ -1,10 +1,19 @@
 import { type Flags, flagValue, listAt, type Value, valueAt, type ValueMap } from '@k0sway/config';
 import { compare, type Snapshot, snapshot } from '@k0sway/drift';
 import { sameToTheApi } from '../kube/equivalent.js';
+import { withinSchema } from '../kube/schema.js';
 import type { ClusterFacts, ObservedHost } from '../observe/facts.js';
 import type { WorkerSettings } from '../observe/record.js';
 import { externalServer } from './endpoints.js';
-import { apiPort, clusterWidePart, konnectivityPort, nodeLocalPart, textAt } from './k0s-config.js';
+import {
+  apiPort,
+  clusterWidePart,
+  gatesFor,
+  KONNECTIVITY_PORT,
+  konnectivityPort,
+  nodeLocalPart,
+  unlessDefault,
+} from './k0s-config.js';
 
 /** What workers take from k0s's configuration, which they read only as they start. */
 export interface WorkerOutlook {
@@ -56,7 +65,7 @@ function lagOf(
   const digests = snapshot(inForce);
   const differences = compare({
     subject: 'profile',
-    declared: profilePart(stated),
+    declared: profilePart(withinSchema(stated ?? {}, live?.configSchema)),
     live: inForce,
     recorded,
     // The live object holds defaults, and what others have set.
@@ -81,35 +90,28 @@ function endpointOf(config: ValueMap | undefined): string {
 /** All that goes into the worker profiles and can change, under its own paths. A stated default is left out. */
 function profilePart(config: ValueMap | undefined): ValueMap {
   const at = (...path: string[]): Value | undefined => valueAt(config, 'spec', ...path);
-  const unless = (usual: Value, value: Value | undefined): Value | undefined =>
-    value === usual ? undefined : value;
   const balanced = at('network', 'nodeLocalLoadBalancing', 'enabled') === true;
   return {
     spec: {
       workerProfiles: listAt(config, 'spec', 'workerProfiles'),
-      featureGates: listAt(config, 'spec', 'featureGates').flatMap(kubeletGate),
+      featureGates: gatesFor('kubelet', config),
       images: {
         repository: at('images', 'repository'),
         pause: at('images', 'pause'),
         default_pull_policy: balanced
-          ? unless('IfNotPresent', at('images', 'default_pull_policy'))
+          ? unlessDefault('IfNotPresent', at('images', 'default_pull_policy'))
           : undefined,
       },
-      konnectivity: { agentPort: balanced ? unless(8132, konnectivityPort(config)) : undefined },
+      konnectivity: {
+        agentPort: balanced ? unlessDefault(KONNECTIVITY_PORT, konnectivityPort(config)) : undefined,
+      },
       network: {
-        clusterDomain: unless('cluster.local', at('network', 'clusterDomain')),
-        dualStack: { enabled: unless(false, at('network', 'dualStack', 'enabled')) },
+        clusterDomain: unlessDefault('cluster.local', at('network', 'clusterDomain')),
+        dualStack: { enabled: unlessDefault(false, at('network', 'dualStack', 'enabled')) },
         nodeLocalLoadBalancing: balanced ? at('network', 'nodeLocalLoadBalancing') : undefined,
       },
     },
   };
-}
-
-/** A gate that names no components is for them all. */
-function kubeletGate(gate: Value): ValueMap[] {
-  const components = listAt(gate, 'components');
-  if (components.length > 0 && !components.includes('kubelet')) return [];
-  return [{ name: textAt(gate, 'name'), enabled: valueAt(gate, 'enabled') === true }];
 }
 
 export function profileName(flags: Flags): string {

@@ -41,7 +41,7 @@ interface ContainerStatus {
 }
 
 export interface KubePod extends KubeObject {
-  spec?: { nodeName?: string };
+  spec?: { nodeName?: string; tolerations?: { key?: string; effect?: string }[] };
   status?: {
     phase?: string;
     reason?: string;

@@ -12,6 +12,7 @@ export const PATHS = {
   nodes: '/api/v1/nodes',
   podsOn: (node: string): string =>
     `/api/v1/pods?fieldSelector=${encodeURIComponent(`spec.nodeName=${node}`)}`,
+  namespaces: '/api/v1/namespaces',
   systemPods: `${SYSTEM}/pods`,
   systemEvents: `${SYSTEM}/events`,
   systemSecrets: `${SYSTEM}/secrets`,
@@ -23,6 +24,8 @@ export const PATHS = {
   signingRequests: '/apis/certificates.k8s.io/v1/certificatesigningrequests',
   charts: '/apis/helm.k0sproject.io/v1beta1/namespaces/kube-system/charts',
   clusterConfig: '/apis/k0s.k0sproject.io/v1beta1/namespaces/kube-system/clusterconfigs/k0s',
+  clusterConfigDefinition:
+    '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/clusterconfigs.k0s.k0sproject.io',
   autopilotPlans: '/apis/autopilot.k0sproject.io/v1beta2/plans',
   controlNodes: '/apis/autopilot.k0sproject.io/v1beta2/controlnodes',
   etcdMembers: '/apis/etcd.k0sproject.io/v1beta1/etcdmembers',

@@ -35,6 +35,8 @@ function isAnnounced(
   if (harm === 'destroys' || harm === 'drain') return false;
   if (hosts.includes(host)) return true;
   if ('stack' in action && addOns.includes(`stack ${action.stack}`)) return true;
+  if (action.kind === 'apply-objects' || action.kind === 'apply-chart-inputs')
+    return addOns.includes('documents');
   if ('chart' in action) return addOns.includes(`chart ${action.chart}`);
   const isHeldChart = (key = ''): boolean => addOns.includes(`chart ${chartIn(key)}`);
   return (

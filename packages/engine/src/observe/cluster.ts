@@ -6,10 +6,11 @@ import { Answers } from '../kube/answers.js';
 import { identityOf, kindQuery } from '../kube/identity.js';
 import type { AutopilotPlan, KubeChart, KubeNode, KubeObject, KubePod } from '../kube/objects.js';
 import { PATHS } from '../kube/paths.js';
+import { schemaOf } from '../kube/schema.js';
 import type { ClusterFacts, EtcdMember } from './facts.js';
 
 /** As etcd gives it, where a member that has not started has no name; or as k0s does. */
-type MemberList = { name?: string; peerURLs: [string] }[] | Record<string, string>;
+type MemberList = { name?: string; peerURLs: [string]; isLearner?: boolean }[] | Record<string, string>;
 
 const TOKEN_ID_LENGTH = 6;
 
@@ -35,6 +36,7 @@ export function clusterQueries(cluster: Cluster): Variables {
   const always = [PATHS.nodes, PATHS.systemPods, PATHS.ourTokens];
   return {
     CONFIG_QUERY: PATHS.clusterConfig,
+    SCHEMA_QUERY: PATHS.clusterConfigDefinition,
     CHARTS_QUERY: PATHS.charts,
     AUTOPILOT_QUERY: PATHS.autopilotPlans,
     CHARTS_WANTED: valueAt(cluster.k0s.config, 'spec', 'extensions') !== undefined,
@@ -55,6 +57,7 @@ export function parseCluster(host: string, sections: Sections): ClusterFacts {
       .map(({ metadata }) => metadata.name.slice(-TOKEN_ID_LENGTH)),
     charts: answers.items<KubeChart>(PATHS.charts),
     dynamicConfig: dynamicConfig && parseK0sConfig(JSON.stringify({ spec: dynamicConfig.spec })),
+    configSchema: schemaOf(answers.object(PATHS.clusterConfigDefinition)),
     autopilot: answers.items<AutopilotPlan>(PATHS.autopilotPlans).map(({ status }) => status?.state ?? '')[0],
     objects: new Sensitive(answers.listedObjects()),
   };
@@ -63,10 +66,17 @@ export function parseCluster(host: string, sections: Sections): ClusterFacts {
 export function parseMembers(answers: Answers): EtcdMember[] | undefined {
   const members = answers.object<{ members: MemberList }>('members')?.members;
   if (!members) return undefined;
-  const pairs = Array.isArray(members)
-    ? members.map(({ name = '', peerURLs: [url] }): [string, string] => [name, url])
-    : Object.entries(members);
-  return pairs.sort().map(([name, url]) => ({ name, address: addressIn(url) }));
+  const listed = Array.isArray(members)
+    ? members
+    : Object.entries(members).map(([name, url]) => ({ name, peerURLs: [url] as const, isLearner: false }));
+  const order = ({ name, address }: EtcdMember): string => `${name},${address}`;
+  return listed
+    .map(({ name = '', peerURLs: [url], isLearner }) => ({
+      name,
+      address: addressIn(url),
+      ...(isLearner && { learner: true }),
+    }))
+    .sort((a, b) => (order(a) < order(b) ? -1 : 1));
 }
 
 /** The host of a URL, without the brackets of IPv6. */

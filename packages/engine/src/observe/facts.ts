@@ -2,6 +2,8 @@ import type { Architecture, Firewall, Flags, Host, Role, ValueMap } from '@k0swa
 import type { K0swayError, Sensitive } from '@k0sway/secrets';
 import type { Init } from '../host/unit.js';
 import type { KubeChart, KubeNode, KubeObject, KubePod } from '../kube/objects.js';
+import type { Schema } from '../kube/schema.js';
+import type { DropInFormat } from './drop-ins.js';
 import type { HostRecord } from './record.js';
 
 export interface Machine {
@@ -124,8 +126,8 @@ export interface HostFacts {
   /** Of a join token that is still on disk. */
   tokenSha256?: string;
   apiReady: boolean;
-  /** Drop-ins in a format that containerd 2 refuses. */
-  oldContainerdDropIns: readonly string[];
+  /** containerd's drop-ins by path: those in place, and the originals that we keep of some. */
+  dropIns: Readonly<Record<'present' | 'original', Readonly<Record<string, DropInFormat>>>>;
   files: Readonly<Record<string, FileFacts>>;
   /** The paths at which we have replaced somebody's file, and keep it to put it back. */
   originals: readonly string[];
@@ -138,6 +140,8 @@ export interface HostFacts {
 export interface EtcdMember {
   name: string;
   address: string;
+  /** It has joined, and has no vote yet. */
+  learner?: boolean;
 }
 
 /** What the API says of the cluster as a whole. */
@@ -150,6 +154,8 @@ export interface ClusterFacts {
   leftoverTokens: readonly string[];
   charts: readonly KubeChart[];
   dynamicConfig?: ValueMap;
+  /** Says which of its fields this version keeps. */
+  configSchema?: Schema;
   /** The state of an Autopilot plan of ours. */
   autopilot?: string;
   /** The objects of stacks, and those that the file declares beside them. */

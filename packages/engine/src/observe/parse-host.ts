@@ -10,6 +10,7 @@ import { Sensitive } from '@k0sway/secrets';
 import { sha256 } from '../digest.js';
 import { linesOf, type Sections } from '../host/sections.js';
 import { commandFlags, type Init, unitWords } from '../host/unit.js';
+import { parseDropIns } from './drop-ins.js';
 import type { DirectoryFacts, FileFacts, HostFacts, Process, Unit } from './facts.js';
 import { parseMachine } from './parse-machine.js';
 import { parseNode } from './parse-node.js';
@@ -59,7 +60,10 @@ export function parseHost(host: string, sections: Sections, files: readonly stri
     kubeletServer: /server: *(\S+)/.exec(kubelet ?? '')?.[1],
     tokenSha256: sections.get('token'),
     apiReady: sections.has('api-ready'),
-    oldContainerdDropIns: linesOf(sections.get('containerd-v2')),
+    dropIns: {
+      present: parseDropIns(sections, 'drop-in'),
+      original: parseDropIns(sections, 'original-drop-in'),
+    },
     files: Object.fromEntries(files.flatMap((path, index) => parseFile(path, sections.get(`file-${index}`)))),
     originals: linesOf(sections.get('originals')).map((path) => path.slice(1)),
     stacks: parseStacks(sections),

@@ -54,5 +54,6 @@ function parseCgroups(sections: Sections): Machine['cgroups'] {
   const controllers = linesOf(sections.get('cgroup-v1')).flatMap(
     (path) => path.split('/')[4]?.split(',') ?? [],
   );
-  return { version: 1, controllers };
+  // With nothing mounted, the shell leaves its pattern as it is.
+  return { version: 1, controllers: controllers.filter((name) => name !== '*') };
 }

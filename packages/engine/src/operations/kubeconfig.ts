@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Cluster } from '@k0sway/config';
+import { type Cluster, virtualAddresses } from '@k0sway/config';
 import {
   checkOutput,
   openVault,
@@ -11,7 +11,6 @@ import {
   type Vault,
 } from '@k0sway/secrets';
 import { parse, stringify } from 'yaml';
-import { virtualAddresses } from '../declare/addresses.js';
 import { externalServer, serverForPeople } from '../declare/endpoints.js';
 import { sansOf } from '../declare/k0s-config.js';
 import { sha256 } from '../digest.js';

@@ -8,7 +8,7 @@ import { controllerGuards } from './controllers.js';
 import type { After, Draft } from './draft.js';
 import { autopilotProblems } from './problems/autopilot.js';
 import { onHost } from './problems/on-host.js';
-import { requireQuorum } from './quorum.js';
+import { requireQuorum, voters } from './quorum.js';
 import { planStaging } from './staging.js';
 import type { Action } from './step.js';
 import { changesMinor } from './versions.js';
@@ -32,7 +32,7 @@ export function planAutopilot(draft: Draft): void {
   refuse(targets.flatMap((target) => onHost(target, autopilotProblems(draft, target))));
   if (controllers.length > 0) {
     const healthy = servingControllers(declaration).filter(({ facts }) => facts.apiReady);
-    requireQuorum(declaration.live?.members?.length ?? 0, healthy.length);
+    requireQuorum(voters(declaration.live?.members), healthy.length);
   }
 
   const action: Action = { kind: 'start-autopilot', workersAtOnce: narrowestWindow(draft, targets) };

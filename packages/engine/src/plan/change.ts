@@ -1,11 +1,12 @@
-import { posix } from 'node:path';
 import { runsPods } from '@k0sway/config';
-import { plain } from '@k0sway/drift';
+import { isDropIn } from '../artifacts/destinations.js';
 import { type ClusterDifference, itemsOf, type Subject } from '../compare/difference.js';
 import type { Target } from '../declare/declaration.js';
 import { changesVersion } from '../declare/roster.js';
 import { currentVersion } from '../observe/state.js';
 import type { After, Draft, Placing } from './draft.js';
+import { fatesOfDropped } from './dropped-files.js';
+import { needsRestart } from './read-files.js';
 import type { ChangeAction, Harm, Swap, Undo } from './step.js';
 import { canDrain } from './workers.js';
 
@@ -46,11 +47,14 @@ export function changeOf(draft: Draft, target: Target): Change | undefined {
   const takenUp = of('certificate', 'worker-profile').filter(({ unrepairable }) => !unrepairable);
   const differences = [...of(...RESTARTING), ...files, ...unregistered, ...takenUp];
   if (differences.length === 0) return undefined;
+  const gone = changesVersion(target) ? fatesOfDropped(target) : undefined;
+  const removed = [...(gone?.removed ?? []), ...(gone?.restored ?? [])].filter(isDropIn);
   const swap: Swap = {
     binary: of('binary').length > 0,
     config: of('config').length > 0,
     service: of('role', 'unit', 'flags', 'environment').length > 0,
     files: itemsOf(files),
+    ...(removed.length > 0 && { removed }),
     server: of('api-server')[0]?.expected as string | undefined,
     profile: takenUp.some(({ subject }) => subject === 'worker-profile') || undefined,
   };
@@ -69,27 +73,6 @@ export function splitChange(
   const rest =
     others.length > 0 ? { target, swap: { ...swap, [part]: undefined }, differences: others } : undefined;
   return { part: { target, swap: { [part]: swap[part] }, differences: own, extra: rest && extra }, rest };
-}
-
-function needsRestart(target: Target, { item, key = '' }: ClusterDifference): boolean {
-  const file = target.files.find(({ destination }) => destination === item);
-  const sameContent = / (mode|user|group)$/.test(key);
-  if (!file || sameContent) return false;
-  return file.restart ?? isReadAtStart(target, file.destination);
-}
-
-/** Whether k0s reads a file only as it starts. It watches containerd's drop-ins, manifests and images for itself. */
-function isReadAtStart(target: Target, destination: string): boolean {
-  if (destination.startsWith('/etc/k0s/')) return !destination.startsWith('/etc/k0s/containerd.d/');
-  return /\/k0s(controller|worker)\.service\.d\//.test(destination) || isNamedBySettings(target, destination);
-}
-
-/** Whether k0s's flags, environment or k0s.yaml name the file or its directory. */
-export function isNamedBySettings({ install, config }: Target, destination: string): boolean {
-  const { 'data-dir': dataDir, config: configPath, 'token-file': tokenPath, ...flags } = install.flags;
-  const settings = JSON.stringify(plain([flags, install.environment, config]));
-  const named = settings.match(/\/[^\s"',:=]+/g) ?? [];
-  return named.some((path) => path === destination || path.replace(/\/$/, '') === posix.dirname(destination));
 }
 
 export function planChange(

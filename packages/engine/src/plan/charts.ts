@@ -1,4 +1,5 @@
 import { type ClusterDifference, itemsOf } from '../compare/difference.js';
+import { unknownDynamicFields } from '../compare/dynamic-config.js';
 import { liveChart } from '../declare/charts.js';
 import type { After, Draft } from './draft.js';
 
@@ -7,6 +8,9 @@ import { posix } from 'node:path';
 /** k0s installs charts from its configuration, so most need only be awaited. Returns the step that does. */
 export function planCharts(draft: Draft, api: After, nodes: After): string | undefined {
   const after = [...api, planDynamicConfig(draft, api)];
+  const unknown = unknownDynamicFields(draft.declaration);
+  if (unknown.length > 0)
+    draft.notices.push(`This version of k0s does not know ${unknown.join(', ')}, and drops it.`);
   const declared = new Set(draft.declaration.charts?.map(({ name }) => name));
   const differences = draft.differencesOf(undefined, 'chart', 'release');
   const ofChart = (name: string): ClusterDifference[] => differences.filter(({ item }) => item === name);
@@ -14,8 +18,9 @@ export function planCharts(draft: Draft, api: After, nodes: After): string | und
   for (const name of itemsOf(differences).filter((item) => !declared.has(item)))
     planUninstalling(draft, name, { after, differences: ofChart(name) });
 
-  const charts = itemsOf(differences).filter((item) => declared.has(item));
+  const charts = awaitedCharts(draft);
   if (charts.length === 0) return undefined;
+  noteEarlyCharts(draft, charts);
   const repairs = charts
     .filter((name) => ofChart(name).some(({ subject }) => subject === 'chart') && !isRewritten(draft, name))
     .map((name) => {
@@ -30,6 +35,21 @@ export function planCharts(draft: Draft, api: After, nodes: After): string | und
     after: [...after, ...nodes, ...repairs],
     differences: differences.filter(({ item = '' }) => declared.has(item)),
   });
+}
+
+/** The declared charts that are not as they should be, and whose turn has come. */
+export function awaitedCharts(draft: Draft): string[] {
+  const declared = new Set(draft.declaration.charts?.map(({ name }) => name));
+  return itemsOf(draft.differencesOf(undefined, 'chart', 'release')).filter((item) => declared.has(item));
+}
+
+function noteEarlyCharts(draft: Draft, awaited: readonly string[]): void {
+  const charts = draft.declaration.charts?.filter(({ name }) => awaited.includes(name)) ?? [];
+  const due = Math.min(...charts.map(({ order }) => order));
+  for (const { name } of charts.filter(({ order }) => order > due))
+    draft.notices.push(
+      `The chart ${name} does not wait for its order, as no node is Ready without its network.`,
+    );
 }
 
 /** Helm upgrades a release to any chart, and deletes the objects that this one lacks. Another repository is no other chart. */

@@ -4,8 +4,9 @@ import { changesVersion, servingControllers } from '../declare/roster.js';
 import { planBackup } from './backup.js';
 import { type Change, planChange } from './change.js';
 import type { After, Draft } from './draft.js';
+import { crossesEtcdMinor, etcdMinorOf, presentEtcdMinor } from './etcd-versions.js';
 import type { Guard, Undo } from './step.js';
-import { changesMinor, crossesEtcdMinor } from './versions.js';
+import { changesMinor } from './versions.js';
 
 /** Workers move to one controller, after its change and before those of the rest. */
 export interface Handover {
@@ -60,9 +61,13 @@ export function downFirst(a: Target, b: Target): number {
 /** etcd raises its cluster version once no member is left on the old minor. */
 function lastToCrossEtcdMinor(changing: readonly Target[], serving: readonly Target[]): Target | undefined {
   const crossing = changing.filter(crossesEtcdMinor);
+  const last = crossing.at(-1);
   const staysBehind = (target: Target): boolean =>
-    target.facts.etcdVersion?.startsWith('3.5.') === true && !crossing.includes(target);
-  return serving.some(staysBehind) ? undefined : crossing.at(-1);
+    last !== undefined &&
+    !crossing.includes(target) &&
+    target.facts.etcdVersion !== undefined &&
+    presentEtcdMinor(target) < etcdMinorOf(last.binary.version);
+  return serving.some(staysBehind) ? undefined : last;
 }
 
 export function controllerGuards({ live, charts }: Declaration): Guard[] {

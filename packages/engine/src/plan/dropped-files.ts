@@ -1,19 +1,17 @@
 import { fingerprint, recordedAt } from '@k0sway/drift';
 import { isImageBundle } from '../artifacts/destinations.js';
 import type { Target } from '../declare/declaration.js';
-import { isNamedBySettings } from './change.js';
 import type { After, Draft } from './draft.js';
+import { isNamedBySettings } from './read-files.js';
 
 /** After the host's restart, which may be what ends its use of them. A file that we did not make is never removed. */
 export function planDroppedFiles(draft: Draft, target: Target, after: After): void {
-  const { host, facts, dropped } = target;
+  const { host, facts } = target;
   const differences = draft.differencesOf(host.name, 'dropped-file');
   if (differences.length === 0) return;
 
-  const restored = dropped.filter((path) => facts.originals.includes(path));
-  const present = dropped.filter((path) => facts.files[path] && !restored.includes(path));
-  const removed = present.filter((path) => facts.record?.created?.includes(path));
-  for (const path of present.filter((other) => !removed.includes(other))) {
+  const { restored, removed, left } = fatesOfDropped(target);
+  for (const path of left) {
     draft.notices.push(
       `${host.name}: ${path} was there before k0sway and has no original, so it is left as it is.`,
     );
@@ -29,6 +27,17 @@ export function planDroppedFiles(draft: Draft, target: Target, after: After): vo
     differences,
     ...(loses.length > 0 && { harm: 'destroys', loses }),
   });
+}
+
+/** What becomes of each file that is no longer listed. */
+export function fatesOfDropped({
+  facts,
+  dropped,
+}: Target): Record<'restored' | 'removed' | 'left', string[]> {
+  const restored = dropped.filter((path) => facts.originals.includes(path));
+  const present = dropped.filter((path) => facts.files[path] && !restored.includes(path));
+  const removed = present.filter((path) => facts.record?.created?.includes(path));
+  return { restored, removed, left: present.filter((path) => !removed.includes(path)) };
 }
 
 /** Somebody has changed it since, or k0s reads it: a key, or a manifest whose objects would go with it. */

@@ -1,6 +1,6 @@
 import { runsPods } from '@k0sway/config';
 import { futureControllers, isFresh } from '../declare/roster.js';
-import { planAddOns } from './add-ons.js';
+import { planAddOns, planChartInputs } from './add-ons.js';
 import type { After, Draft } from './draft.js';
 import { planInstalls } from './installs.js';
 import { requireWorkersFollow } from './port-change.js';
@@ -11,7 +11,9 @@ import { Upkeep } from './upkeep.js';
 export function planLivingCluster(draft: Draft): void {
   const upkeep = new Upkeep(draft);
   const cleared = planStaleMembers(draft);
-  const controllers = upkeep.planControllers([cleared]);
+  // A chart may start to install as soon as one controller has it, and the next restart waits for that to end.
+  const inputs = draft.declaration.live && planChartInputs(draft, [cleared]);
+  const controllers = upkeep.planControllers([cleared, inputs]);
   const installs = planInstalls(draft, [controllers]);
   const workers = upkeep.planWorkers([installs.api], [controllers, installs.controllers]);
   planMarks(draft, [controllers, installs.api]);

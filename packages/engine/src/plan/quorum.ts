@@ -1,4 +1,10 @@
 import { refusal } from '../errors.js';
+import type { EtcdMember } from '../observe/facts.js';
+
+/** How many members count towards the quorum. */
+export function voters(members: readonly EtcdMember[] = []): number {
+  return members.filter(({ learner }) => !learner).length;
+}
 
 /** Refuses unless one of the healthy members may be restarted. */
 export function requireQuorum(members: number, healthy: number): void {

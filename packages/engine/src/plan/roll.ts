@@ -9,7 +9,7 @@ import { harmOfStopping } from './change.js';
 import { controllerGuards } from './controllers.js';
 import type { Draft, Placing } from './draft.js';
 import type { Roll } from './options.js';
-import { requireQuorum } from './quorum.js';
+import { requireQuorum, voters } from './quorum.js';
 import type { Action, RollAction } from './step.js';
 import { canDrain, workerWindow } from './workers.js';
 
@@ -113,7 +113,7 @@ function requireRollQuorum(declaration: Declaration, turns: readonly Turn[]): vo
   const healthy = servingControllers(declaration).filter(
     (target) => target.facts.apiReady || rolled.includes(target),
   );
-  requireQuorum(declaration.live?.members?.length ?? 0, healthy.length);
+  requireQuorum(voters(declaration.live?.members), healthy.length);
 }
 
 function requireSameBinary({ host, facts }: Target): void {

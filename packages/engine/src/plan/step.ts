@@ -10,6 +10,8 @@ export interface Swap {
   /** The unit and its environment. */
   service?: boolean;
   files?: readonly string[];
+  /** Files that the new version must not find. */
+  removed?: readonly string[];
   /** The API server that a worker is to follow. */
   server?: string;
   /** The restart takes up the changes to its worker profile. */
@@ -80,7 +82,9 @@ export type Action =
   | { kind: 'await-stack'; stack: string }
   | { kind: 'release-stack'; stack: string }
   | { kind: 'forget-stack'; stack: string }
-  | { kind: 'apply-objects' }
+  | { kind: 'apply-chart-inputs' }
+  /** With `partly`, those that need a kind or a namespace of a chart that is still to come are left for later. */
+  | { kind: 'apply-objects'; partly?: boolean }
   | { kind: 'update-dynamic-config' }
   | { kind: 'repair-chart'; chart: string }
   | { kind: 'await-charts'; charts: readonly string[] }

@@ -12,7 +12,7 @@ import { type Change, changeOf, planChange, planResuming, splitChange } from './
 import { type Handover, planControllerChanges } from './controllers.js';
 import type { After, Draft } from './draft.js';
 import { portPioneer } from './port-change.js';
-import { requireQuorum } from './quorum.js';
+import { requireQuorum, voters } from './quorum.js';
 import { planStaging } from './staging.js';
 import type { Action } from './step.js';
 import { planProfiles, startsAheadOfProfiles } from './worker-profiles.js';
@@ -128,7 +128,10 @@ export class Upkeep {
   /** Counts the members as they will be when the first healthy one stops. */
   #requireQuorum(kept: readonly Target[]): void {
     const { declaration } = this.draft;
-    const members = (declaration.live?.members?.length ?? 0) - this.draft.idsOf('leave-etcd').length;
+    const leaving = this.draft.steps.flatMap(({ action }) =>
+      action.kind === 'leave-etcd' ? action.address : [],
+    );
+    const members = voters(declaration.live?.members?.filter(({ address }) => !leaving.includes(address)));
     const mended = kept.filter((target) => target.aspects.has('service') || this.#changes.get(target));
     const healthy = servingControllers(declaration).filter(
       (target) => target.facts.apiReady || mended.includes(target),

@@ -14,6 +14,7 @@ import type { Session } from '../session.js';
 import { writeEntry } from '../store.js';
 import { ownNodes } from './own-nodes.js';
 import { judgeReadiness, type NotReady, type Readiness } from './readiness.js';
+import { systemComponents } from './system-components.js';
 
 interface Waiting extends Selection {
   timeoutMs: number;
@@ -56,7 +57,7 @@ async function* readings(session: Session, first: Observation, options: Waiting)
     const expected = concerned.filter(({ host }) => runsPods(host.role)).map(expectedNodeName);
     const down = concerned.flatMap(serviceProblem);
     const { nodes, systemPods } = observation.live ?? (await ownNodes(session, concerned));
-    let readiness = judgeReadiness(expected, nodes, systemPods, down);
+    let readiness = judgeReadiness(expected, nodes, systemPods, down, systemComponents(observation));
     if (!readiness.ready && observation.live && down.length === 0)
       readiness = await watch(session, observation, expected, readiness, deadline);
     yield readiness;
@@ -101,12 +102,13 @@ async function watch(
   const timer = setTimeout(() => done.abort(), Math.max(0, deadline - Date.now()));
   const signal = AbortSignal.any([session.signal, done.signal]);
   const seen: { nodes?: KubeNode[]; pods?: KubePod[] } = {};
+  const components = systemComponents(observation);
   let readiness = known;
   const update = (change: typeof seen): void => {
     const { nodes, pods } = Object.assign(seen, change);
     if (!nodes || !pods || signal.aborted) return;
     const before = readiness.notReady.length;
-    readiness = judgeReadiness(expected, nodes, pods);
+    readiness = judgeReadiness(expected, nodes, pods, [], components);
     if (readiness.ready) done.abort();
     else if (readiness.notReady.length !== before) announce(session, readiness);
   };

@@ -1,3 +1,4 @@
+import { isSpareReplica } from '../kube/dns.js';
 import { conditionOf, isReady, type KubeNode, type KubePod } from '../kube/objects.js';
 
 export interface NotReady {
@@ -21,15 +22,21 @@ export function judgeReadiness(
   nodes: readonly KubeNode[],
   pods: readonly KubePod[],
   others: readonly NotReady[] = [],
+  components: readonly string[] = [],
 ): Readiness {
   const byName = new Map(nodes.map((node) => [node.metadata.name, node]));
   const ours = new Set(expected);
   const counted =
     expected.length === 0 ? [] : pods.filter(({ spec }) => !spec?.nodeName || ours.has(spec.nodeName));
+  const exists = (name: string): boolean => pods.some(({ metadata }) => metadata.name.startsWith(`${name}-`));
+  const missing = expected.length === 0 ? [] : components.filter((name) => !exists(name));
   const notReady = [
     ...others,
     ...expected.flatMap((name) => problem('node', name, nodeProblem(byName.get(name)))),
-    ...counted.flatMap((pod) => problem('pod', `kube-system/${pod.metadata.name}`, podProblem(pod))),
+    ...counted
+      .filter((pod) => !isSpareReplica(pod, pods))
+      .flatMap((pod) => problem('pod', `kube-system/${pod.metadata.name}`, podProblem(pod))),
+    ...missing.flatMap((name) => problem('pod', `kube-system/${name}`, 'not created yet')),
   ];
   return {
     ready: notReady.length === 0,

@@ -1,5 +1,6 @@
-import { usesInternalEtcd } from '@k0sway/config';
+import { compareVersions, usesInternalEtcd } from '@k0sway/config';
 import { K0swayError } from '@k0sway/secrets';
+import { specMatches } from '../declare/charts.js';
 import type { Target } from '../declare/declaration.js';
 import { memberOf } from '../declare/members.js';
 import { Answers } from '../kube/answers.js';
@@ -8,13 +9,15 @@ import type { KubeChart, KubeObject } from '../kube/objects.js';
 import { PATHS } from '../kube/paths.js';
 import { parseMembers } from '../observe/cluster.js';
 import type { EtcdMember } from '../observe/facts.js';
-import { mayLeave, mayStop } from '../plan/quorum.js';
+import { currentVersion } from '../observe/state.js';
+import { mayLeave, mayStop, voters } from '../plan/quorum.js';
 import type { Step } from '../plan/step.js';
 import { gatewayOf, type Run } from './context.js';
 import { pollUntilClear } from './poll.js';
 
 const QUORUM_PATIENCE_MS = 60_000;
 const HELM_PATIENCE_MS = 600_000;
+const FIRST_TO_CLEAR_INSTALLS = 'v1.35.2+k0s.0';
 
 export async function passGuards(run: Run, step: Step): Promise<void> {
   for (const guard of step.guards ?? [])
@@ -37,14 +40,18 @@ async function quorumObstacle(run: Run, { action, host }: Step): Promise<string 
   const controllers = [...run.controllers];
   const views = await Promise.all(controllers.map((controller) => viewFrom(run, controller)));
   const members = views.find((view) => view?.members)?.members;
-  const healthy = controllers.filter(
-    (controller, index) =>
-      views[index] && (!members || memberOf(controller, members, run.declaration.targets)),
-  );
+  const votes = (controller: Target): boolean => {
+    const member = memberOf(controller, members, run.declaration.targets);
+    return !members || (member !== undefined && !member.learner);
+  };
+  const healthy = controllers.filter((controller, index) => views[index] && votes(controller));
   const others = healthy.filter((controller) => controller.host.name !== host).length;
-  const size = members?.length ?? controllers.length;
+  const size = members ? voters(members) : controllers.length;
   const safe = (): boolean => {
-    if (action.kind === 'leave-etcd') return healthy.length > 0 && mayLeave(size, others);
+    if (action.kind === 'leave-etcd') {
+      const isLearner = members?.some(({ address, learner }) => learner && address === action.address);
+      return healthy.length > 0 && (isLearner || mayLeave(size, others));
+    }
     // The newcomer counts towards the quorum before it has started.
     if (action.kind === 'start') return others > 0 && (!members || mayStop(size + 1, others));
     if (action.kind === 'start-autopilot') return others > 0 && (!members || mayStop(size, others - 1));
@@ -69,16 +76,28 @@ async function viewFrom(run: Run, controller: Target): Promise<{ members?: EtcdM
   }
 }
 
+/** Whether the file corrects a chart whose first install k0s will clear away by itself, and begin again. */
+function isInstalledAnew({ declaration, controllers }: Run, live: KubeChart): boolean {
+  const chart = declaration.charts?.find(({ name }) => name === live.spec.releaseName);
+  const versions = [...controllers].flatMap(({ facts, binary }) => [currentVersion(facts), binary.version]);
+  const clears = versions.every(
+    (version) => version && compareVersions(version, FIRST_TO_CLEAR_INSTALLS) >= 0,
+  );
+  return clears && chart !== undefined && !specMatches(chart, live) && !live.status?.releaseName;
+}
+
 /** A controller that stops during a Helm operation can leave the release pending for good. */
 function awaitIdleHelm(run: Run, step: Step): Promise<void> {
   const obstacle = async (): Promise<string | undefined> => {
     const answers = await run.api.query([PATHS.charts, PATHS.pendingReleases]);
-    const ours = new Set(
-      answers.items<KubeChart>(PATHS.charts).map(({ spec }) => `${spec.namespace}/${spec.releaseName}`),
-    );
-    const pending = answers
-      .items<KubeObject>(PATHS.pendingReleases)
-      .find(({ metadata }) => ours.has(`${metadata.namespace}/${metadata.labels?.name}`))?.metadata;
+    const charts = answers.items<KubeChart>(PATHS.charts);
+    const mustEnd = ({ metadata: { namespace, labels } }: KubeObject): boolean => {
+      const chart = charts.find(
+        ({ spec }) => spec.namespace === namespace && spec.releaseName === labels?.name,
+      );
+      return chart !== undefined && !(labels?.status === 'pending-install' && isInstalledAnew(run, chart));
+    };
+    const pending = answers.items<KubeObject>(PATHS.pendingReleases).find(mustEnd)?.metadata;
     return (
       pending &&
       `the Helm release ${pending.labels?.name} is ${pending.labels?.status} (Secret ${pending.namespace}/${pending.name})`

@@ -13,6 +13,7 @@ import { freeLeases, keepBackup, restore } from './steps/backup.js';
 import { awaitTransaction, change } from './steps/change.js';
 import { awaitCharts, removeChart, repairChart } from './steps/charts.js';
 import { drain, uncordon } from './steps/cordon.js';
+import { applyChartInputs, applyObjects } from './steps/documents.js';
 import { updateDynamicConfig } from './steps/dynamic-config.js';
 import { runHooks } from './steps/hooks.js';
 import { prepare, record } from './steps/install.js';
@@ -22,7 +23,7 @@ import { portProblems } from './steps/ports.js';
 import { recover, setAside } from './steps/recover.js';
 import { deleteNode, leaveEtcd, reset } from './steps/remove.js';
 import { closeRoll, roll } from './steps/roll.js';
-import { applyObjects, forgetStack, parkObjects, releaseStack, writeStack } from './steps/stacks.js';
+import { forgetStack, parkObjects, releaseStack, writeStack } from './steps/stacks.js';
 import { stage, tryBinary } from './steps/stage.js';
 import { start } from './steps/start.js';
 import { placeFiles, retireFiles } from './steps/files.js';
@@ -68,6 +69,7 @@ const EXECUTORS: Executors = {
   'await-stack': awaitStack,
   'release-stack': releaseStack,
   'forget-stack': forgetStack,
+  'apply-chart-inputs': applyChartInputs,
   'apply-objects': applyObjects,
   'update-dynamic-config': updateDynamicConfig,
   'repair-chart': repairChart,

@@ -1,4 +1,9 @@
+import { posix } from 'node:path';
 import { runsPods } from '@k0sway/config';
+import { isDropIn } from '../../artifacts/destinations.js';
+import { itemsOf } from '../../compare/difference.js';
+import { compareFiles } from '../../compare/files.js';
+import { autopilotName } from '../../declare/autopilot-name.js';
 import type { Target } from '../../declare/declaration.js';
 import { parsesTokenAtEveryStart } from '../../host/token-placeholder.js';
 import type { Draft } from '../draft.js';
@@ -27,7 +32,13 @@ function* obstacles({ declaration, nodes }: Draft, target: Target): Generator<st
   if (!publicUrl(target)) yield 'it gets k0s by other means than a public URL';
   if (install.flags['token-file'] && parsesTokenAtEveryStart(binary.version))
     yield `${binary.version} would not start with its scrubbed join token`;
+  if (posix.basename(facts.paths.binary) !== 'k0s')
+    yield 'its binary is not called k0s, and would stay as it is';
   if (!runsPods(host.role)) return;
+  if (host.role === 'worker' && autopilotName(target) !== nodeName)
+    yield `it would not answer to ${nodeName} until AUTOPILOT_HOSTNAME in its environment says so`;
+  const dropIns = [...itemsOf(compareFiles(target)), ...target.dropped].filter(isDropIn);
+  if (dropIns.length > 0) yield `${dropIns.join(', ')} would not change together with containerd`;
   if (nodes.get(nodeName)?.spec?.unschedulable) yield 'its cordon would be lifted';
   const { enabled, force, deleteEmptyDirData, podSelector } = declaration.cluster.options.drain;
   if (!enabled || !force || !deleteEmptyDirData || podSelector)

@@ -1,53 +1,40 @@
-import { runsPods, type ValueMap } from '@k0sway/config';
-import type { Target } from '../../declare/declaration.js';
-import { minorOf } from '../versions.js';
-import type { HostProblems } from './on-host.js';
+import { isController } from '@k0sway/config';
+import type { Declaration, Target } from '../../declare/declaration.js';
+import { changesVersion, isFresh, servingControllers } from '../../declare/roster.js';
+import type { Problem } from '../../errors.js';
+import type { Draft } from '../draft.js';
+import { ETCD_STEPS, etcdMinorOf } from '../etcd-versions.js';
+import { cgroupV1Problems } from './cgroups.js';
+import { dropInProblems } from './drop-ins.js';
+import { type HostProblems, onHost } from './on-host.js';
 
-// What a later k0s refuses to start with.
-
-const FIRST_WITHOUT_CGROUP_V1 = 35;
-const FIRST_WITH_CONTAINERD_2 = 36;
-
-/** Of a member that etcd 3.6 is to join or replace. */
-export function* etcdHazards({ facts: { datastore, etcdVersion = '' } }: Target): HostProblems {
-  const patch = Number(/^3\.5\.(\d+)/.exec(etcdVersion)?.[1]);
-  if (datastore === 'etcd' && patch < 26) {
-    yield {
-      code: 'etcd-too-old',
-      message: `has etcd ${etcdVersion}, and etcd 3.6 needs 3.5.26 first.`,
-      cure: 'Upgrade to v1.33.8+k0s.1 or a later 1.33 first.',
-    };
-  }
+/** What the k0s that a host is to run refuses to start with. */
+export function hazardProblems(draft: Draft): Problem[] {
+  const staying = draft.declaration.targets.filter((target) => isFresh(target) || target.intent === 'keep');
+  return [
+    ...staying.flatMap((target) => onHost(target, cgroupV1Problems(draft, target), dropInProblems(target))),
+    ...etcdProblems(draft.declaration, staying),
+  ];
 }
 
-export function* kubeletHazards(target: Target, config: ValueMap | undefined): HostProblems {
-  const { host, facts, binary } = target;
-  if (!runsPods(host.role)) return;
-  const minor = minorOf(binary.version) ?? 0;
-  const onCgroupV1 = facts.machine.cgroups.version === 1;
-  if (minor >= FIRST_WITHOUT_CGROUP_V1 && onCgroupV1 && !toleratesCgroupV1(target, config)) {
-    yield {
-      code: 'cgroup-v1',
-      message: `uses cgroup v1, which the kubelet of ${binary.version} refuses.`,
-      cure: 'Boot it with cgroup v2, or set failCgroupV1: false in its worker profile.',
-    };
-  }
-  const dropIns = facts.oldContainerdDropIns.filter((path) => !replaces(target, path));
-  if (minor >= FIRST_WITH_CONTAINERD_2 && dropIns.length > 0) {
-    yield {
-      code: 'containerd-drop-in',
-      message: `${binary.version} refuses the version 2 format of ${dropIns.join(', ')}.`,
-      cure: "Rewrite it in containerd's version 3 format.",
-    };
-  }
+function etcdProblems(declaration: Declaration, staying: readonly Target[]): Problem[] {
+  const coming = staying
+    .filter((target) => isController(target.host.role) && (isFresh(target) || changesVersion(target)))
+    .map(({ binary }) => etcdMinorOf(binary.version));
+  return servingControllers(declaration).flatMap((target) => onHost(target, tooOldFor(coming, target)));
 }
 
-function toleratesCgroupV1({ install }: Target, config: ValueMap | undefined): boolean {
-  return /fail-cgroupv1=false|"failCgroupV1":false/.test(JSON.stringify([install.flags, config]));
-}
-
-function replaces({ files, facts }: Target, path: string): boolean {
-  return files.some(
-    ({ destination, artifact }) => destination === path && artifact.sha256 !== facts.files[path]?.sha256,
-  );
+/** Of a member that etcd of those minors is to join or replace. */
+function* tooOldFor(
+  coming: readonly number[],
+  { facts: { datastore, etcdVersion = '' } }: Target,
+): HostProblems {
+  const [, minor = NaN, patch = NaN] = etcdVersion.split('.').map((part) => parseInt(part));
+  const step = ETCD_STEPS.find(({ etcd }) => etcd === minor + 1 && coming.includes(etcd));
+  if (datastore !== 'etcd' || !step || !(patch < step.fromPatch)) return;
+  yield {
+    code: 'etcd-too-old',
+    message: `has etcd ${etcdVersion}, and etcd 3.${step.etcd} needs 3.${minor}.${step.fromPatch} first.`,
+    cure: `Upgrade to ${step.through} first.`,
+  };
 }

@@ -20,6 +20,11 @@ const ORPHANED = {
   message: 'belongs to a cluster, yet every controller in the file is empty.',
   cure: 'Restore a backup with `k0sway restore`, or start again with `k0sway reset`.',
 };
+const OTHER_CA = {
+  code: 'foreign-host',
+  message: 'holds a CA that the first controller, which founds the cluster, does not.',
+  cure: 'Place the same CA on the first controller, or remove it from this one.',
+};
 const UNSEEN = {
   code: 'cannot-found',
   message: 'could not be observed, and may be part of a cluster already.',
@@ -37,13 +42,16 @@ export function identityProblems(draft: Draft): Problem[] {
   const { cluster, targets, memory, founder, skipped } = draft.declaration;
   const holders = holdersOf(draft.declaration);
   const ours = ourClusterId(draft, holders);
+  const founders = holders.find(({ target }) => target === founder)?.id;
   const strangers = holders.filter(
-    ({ id, target }) => id !== ours && !(target === founder && wasInterrupted(target)),
+    ({ id, target }) => id !== ours && !(id === founders && awaitsFounding(target)),
   );
   const problem = founder && !draft.options.restoring ? ORPHANED : FOREIGN;
   const unseen = founder ? skipped : [];
   return [
-    ...strangers.flatMap(({ target }) => onHost(target, [problem])),
+    ...strangers.flatMap(({ target }) =>
+      onHost(target, [problem === ORPHANED && awaitsFounding(target) ? OTHER_CA : problem]),
+    ),
     ...unseen.flatMap((dead) => onHost(dead, [UNSEEN])),
     ...otherNameProblems(cluster, targets, memory, draft.options.renamedFrom),
     ...(founder || holders.length === 0 ? [] : otherAuthorityProblems(cluster, ours, memory)),
@@ -76,7 +84,9 @@ function commonest(holders: readonly Holder[]): string | undefined {
   return winner?.[0];
 }
 
-/** A founder makes its CA before its datastore. */
-function wasInterrupted({ facts }: Target): boolean {
-  return !hasJoined(facts) && facts.record?.phase === 'installing';
+/** A controller has a CA before it has a datastore: one that its first start made, or one that was placed for it. */
+function awaitsFounding({ host, facts, state }: Target): boolean {
+  if (!isController(host.role) || hasJoined(facts)) return false;
+  const hasNeverRun = state === 'bare' && !facts.directories.data?.entries.includes('bin');
+  return hasNeverRun || facts.record?.phase === 'installing';
 }

@@ -4,6 +4,7 @@ import { servedPorts } from '../../declare/firewall.js';
 import { ETCD_PEER_PORT } from '../../declare/k0s-config.js';
 import { isFresh } from '../../declare/roster.js';
 import type { Problem } from '../../errors.js';
+import { awaitsCgroups } from './cgroups.js';
 import { duplicateProblems } from './duplicates.js';
 import { type HostProblems, onHost } from './on-host.js';
 
@@ -45,7 +46,7 @@ function* machineProblems(
   }
   const { version, controllers } = machine.cgroups;
   const missing = CGROUP_CONTROLLERS[version].filter((name) => !controllers.includes(name));
-  if (missing.length > 0 && runsPods(host.role)) {
+  if (missing.length > 0 && runsPods(host.role) && !awaitsCgroups(machine)) {
     const message = `lacks the cgroup controllers ${missing.join(', ')}.`;
     yield { code: 'cgroups', message, cure: 'Enable them on the kernel command line.' };
   }

@@ -5,6 +5,7 @@ import { datastoreProblems } from './datastore.js';
 import { directoryProblems } from './directories.js';
 import { fileProblems } from './files.js';
 import { fixedFieldProblems } from './fixed.js';
+import { hazardProblems } from './hazards.js';
 import { identityProblems } from './identity.js';
 import { nodeProblems } from './node.js';
 import { preflightProblems } from './preflight.js';
@@ -18,6 +19,7 @@ export function problemsOf(draft: Draft): Problem[] {
     ...identityProblems(draft),
     ...roleProblems(draft),
     ...versionProblems(declaration, options),
+    ...hazardProblems(draft),
     ...fixedFieldProblems(draft),
     ...datastoreProblems(draft),
     ...directoryProblems(declaration),

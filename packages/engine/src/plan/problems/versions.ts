@@ -5,15 +5,14 @@ import type { Problem } from '../../errors.js';
 import type { KubeNode } from '../../kube/objects.js';
 import { currentVersion } from '../../observe/state.js';
 import type { PlanOptions } from '../options.js';
-import { FIRST_WITH_ETCD_3_6, minorOf } from '../versions.js';
-import { etcdHazards, kubeletHazards } from './hazards.js';
+import { minorOf } from '../versions.js';
 import { type HostProblems, onHost } from './on-host.js';
 
 const KUBELET_MAY_TRAIL_BY = 3;
 
-/** Kubernetes's rules on upgrades and skew, and what particular releases need. */
+/** Kubernetes's rules on upgrades and skew. */
 export function versionProblems(declaration: Declaration, options: PlanOptions): Problem[] {
-  const { targets, config } = declaration;
+  const { targets } = declaration;
   const moving = targets.filter(
     (target) => isFresh(target) || (target.intent === 'keep' && changesVersion(target)),
   );
@@ -24,14 +23,9 @@ export function versionProblems(declaration: Declaration, options: PlanOptions):
 
   const serving = servingControllers(declaration);
   const minors = { future: minorsOf(futureControllers(declaration)), serving: minorsOf(serving) };
-  const problems = moving.flatMap((target) =>
-    onHost(target, skewProblems(target, minors), kubeletHazards(target, config)),
-  );
+  const problems = moving.flatMap((target) => onHost(target, skewProblems(target, minors)));
 
   const controllers = moving.filter(({ host }) => isController(host.role));
-  if (minorsOf(controllers).some((minor) => minor >= FIRST_WITH_ETCD_3_6)) {
-    problems.push(...serving.flatMap((target) => onHost(target, etcdHazards(target))));
-  }
   return controllers.length > 0
     ? [...problems, ...laggards(declaration, Math.max(...minors.future))]
     : problems;

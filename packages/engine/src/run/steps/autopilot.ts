@@ -1,5 +1,6 @@
 import { isController } from '@k0sway/config';
 import { K0swayError } from '@k0sway/secrets';
+import { autopilotName } from '../../declare/autopilot-name.js';
 import type { Target } from '../../declare/declaration.js';
 import type { AutopilotPlan } from '../../kube/objects.js';
 import { PATHS } from '../../kube/paths.js';
@@ -47,11 +48,7 @@ export async function startAutopilot(run: Run, { action }: StepOf<'start-autopil
 
 function updateOf(targets: readonly Target[], concurrent: number): object {
   const group = (controllers: boolean): object | undefined => {
-    const nodes = targets
-      .filter(({ host }) => isController(host.role) === controllers)
-      .map(({ nodeName, facts, host }) =>
-        host.role === 'controller' ? facts.machine.hostname.toLowerCase() : nodeName,
-      );
+    const nodes = targets.filter(({ host }) => isController(host.role) === controllers).map(autopilotName);
     return nodes.length > 0
       ? { discovery: { static: { nodes } }, limits: { concurrent: controllers ? 1 : concurrent } }
       : undefined;

@@ -13,6 +13,7 @@ import { tokenPlaceholder } from '../../host/token-placeholder.js';
 import { assignments, type Variables } from '../../host/variables.js';
 import { type HostRecord, RECORD_PATH } from '../../observe/record.js';
 import { currentVersion, sqlitePath } from '../../observe/state.js';
+import { crossesEtcdMinor, presentEtcdMinor } from '../../plan/etcd-versions.js';
 import type { Swap } from '../../plan/step.js';
 import { installVariables, type Run, type StepOf } from '../context.js';
 import { stagedPathOf } from '../deliver.js';
@@ -20,7 +21,6 @@ import { healthVariables, unhealthy } from '../health.js';
 import { binaryFile, configText, environmentText, filesNamed, unitArguments } from '../host-files.js';
 import { takeTurn } from '../turn.js';
 import { runHooks } from './hooks.js';
-import { crossesEtcdMinor } from '../../plan/versions.js';
 
 /** What the transaction reports, as an error's code and its first words. */
 const FAILURES: Readonly<Record<string, readonly [string, string]>> = {
@@ -139,6 +139,7 @@ function programOf(run: Run, target: Target, { swap, undo, extra }: Swapping): V
   const swaps = [
     ...delivered.map((file) => [stagedPathOf(target, file), file.destination]),
     ...written.map((path) => [beside(path), path]),
+    ...(swap.removed ?? []).map((path) => [`${beside(path)}-gone`, path]),
   ];
   const peers = [...run.controllers].filter((controller) => controller !== target);
   const id = randomUUID();
@@ -153,7 +154,7 @@ function programOf(run: Run, target: Target, { swap, undo, extra }: Swapping): V
     UNDO: undo,
     DATASTORE: sqlitePath(facts) ?? `${dataDir}/etcd/member`,
     ONE_WAY: crossesEtcdMinor(target),
-    ETCD_MINOR: '3.5',
+    ETCD_MINOR: `3.${presentEtcdMinor(target)}`,
     ETCD_PEERS: peers.map((peer) => `https://${withPort(peerAddress(peer), ETCD_PEER_PORT)}`).join(' '),
   };
   return {

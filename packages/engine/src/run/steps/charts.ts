@@ -1,6 +1,6 @@
 import { K0swayError, reveal } from '@k0sway/secrets';
 import { type Chart, CHART_PREFIX, liveChart, releaseProblem, specMatches } from '../../declare/charts.js';
-import type { KubeChart } from '../../kube/objects.js';
+import { isReady, type KubeChart, type KubeNode } from '../../kube/objects.js';
 import { PATHS } from '../../kube/paths.js';
 import type { Run, StepOf } from '../context.js';
 import { pollUntilClear } from '../poll.js';
@@ -9,6 +9,8 @@ const CHART_KIND = { apiVersion: 'helm.k0sproject.io/v1beta1', kind: 'Chart', na
 const FINALIZER = 'helm.k0sproject.io/uninstall-helm-release';
 /** k0s retries a failed chart at once. An error that lasts this long is not a webhook that was slow to start. */
 const ERROR_PATIENCE_MS = 20_000;
+
+const NETWORK_HINT = 'No node is Ready. If a chart brings the network, give it the lowest `order`.';
 
 function chartsNamed({ declaration }: Run, names: readonly string[]): Chart[] {
   return declaration.charts?.filter(({ name }) => names.includes(name)) ?? [];
@@ -38,10 +40,11 @@ async function liveCharts({ api }: Run): Promise<KubeChart[]> {
   return (await api.get<{ items: KubeChart[] }>(PATHS.charts))?.items ?? [];
 }
 
-function chartFailure(reason: string): K0swayError {
-  return new K0swayError('chart-failed', `The chart ${reason}`, {
-    hint: 'Correct the chart under spec.extensions.helm and apply again.',
-  });
+function chartFailure(
+  reason: string,
+  hint = 'Correct the chart under spec.extensions.helm and apply again.',
+): K0swayError {
+  return new K0swayError('chart-failed', `The chart ${reason}`, { hint });
 }
 
 export async function awaitCharts(run: Run, step: StepOf<'await-charts'>): Promise<void> {
@@ -76,8 +79,15 @@ export async function awaitCharts(run: Run, step: StepOf<'await-charts'>): Promi
     timeoutMs,
     signal: run.signal,
     onReason: (reason) => run.progress(step, reason),
-    failure: chartFailure,
+    failure: async (reason) =>
+      (await lacksNetwork(run)) ? chartFailure(reason, NETWORK_HINT) : chartFailure(reason),
   });
+}
+
+/** Whether the network may be among the charts that wait their turn. */
+async function lacksNetwork({ api, declaration }: Run): Promise<boolean> {
+  if (declaration.heldBack.length === 0) return false;
+  return !(await api.get<{ items: KubeNode[] }>(PATHS.nodes))?.items.some(isReady);
 }
 
 export async function removeChart(run: Run, { action: { chart } }: StepOf<'remove-chart'>): Promise<void> {

@@ -1,6 +1,7 @@
 import { isController, type Options } from '@k0sway/config';
 import { K0swayError, messageOf } from '@k0sway/secrets';
 import type { Target } from '../../declare/declaration.js';
+import { ALL_BUT_DNS, pinsDns } from '../../kube/dns.js';
 import { editNodes, type NodePatch, readNodes } from '../../kube/nodes.js';
 import type { KubeNode, KubePod, Taint } from '../../kube/objects.js';
 import { CORDON_ANNOTATION, PATHS } from '../../kube/paths.js';
@@ -35,7 +36,15 @@ export async function drain(run: Run, target: Target): Promise<CordonMarks | und
 
 /** The timeout does not cut short a pod that is stopping within the time that it asked for. */
 async function evict(run: Run, target: Target): Promise<void> {
-  const options = run.session.cluster.options.drain;
+  const { nodes = [], systemPods = [] } = run.declaration.live ?? {};
+  const stated = run.session.cluster.options.drain;
+  const staysPut = pinsDns(target.nodeName, nodes, systemPods);
+  if (staysPut) {
+    const message = `${target.host.name}: CoreDNS is not evicted, as too few other nodes can run it.`;
+    run.session.emit({ type: 'notice', message });
+  }
+  const podSelector = [stated.podSelector, staysPut && ALL_BUT_DNS].filter(Boolean).join(',');
+  const options = { ...stated, podSelector };
   const giveUpAt = Date.now() + DAY_MS;
   for (;;) {
     const timesOutAt = Date.now() + options.timeoutMs;

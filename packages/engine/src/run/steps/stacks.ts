@@ -74,13 +74,3 @@ export async function parkObjects(run: Run, { action }: StepOf<'park-objects'>):
     concurrency: PATCHES_AT_ONCE,
   });
 }
-
-export async function applyObjects(run: Run): Promise<void> {
-  const items = run.session.cluster.objects.map(({ body }) => body.reveal());
-  const stdin = new Sensitive(JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
-  const apply = (tolerate?: RegExp): Promise<string> =>
-    run.api.kubectl(['apply', '-f', '-'], { stdin, tolerate });
-  // A first pass makes the namespaces and kinds that other documents need.
-  await apply(/no matches for kind|\(NotFound\)/);
-  await apply();
-}

@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import { pinsDns } from '../src/kube/dns.js';
+import type { KubeNode, KubePod } from '../src/kube/objects.js';
+import { judgeReadiness } from '../src/report/readiness.js';
+import { systemComponents } from '../src/report/system-components.js';
+import { nodeObject } from './facts.js';
+import { World } from './world.js';
+
+const CONTROL_PLANE = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
+const NO_NODE =
+  "0/2 nodes are available: 1 node(s) didn't match pod anti-affinity rules, 1 node(s) were unschedulable.";
+
+function replica(nodeName?: string, message = NO_NODE): KubePod {
+  const condition = nodeName
+    ? { type: 'Ready', status: 'True' }
+    : { type: 'PodScheduled', status: 'False', message };
+  return {
+    metadata: { name: `coredns-${nodeName ?? 'spare'}`, labels: { 'k8s-app': 'kube-dns' } },
+    spec: { nodeName, tolerations: [CONTROL_PLANE] },
+    status: { phase: nodeName ? 'Running' : 'Pending', conditions: [condition] },
+  };
+}
+
+const isReady = (pods: KubePod[], components: string[] = []) =>
+  judgeReadiness(['a', 'b'], [nodeObject('a'), nodeObject('b')], pods, [], components).ready;
+
+test('a replica of CoreDNS that has no node left does not count, while another serves', () => {
+  expect(isReady([replica('a'), replica()])).toBe(true);
+  expect(isReady([replica(), replica()])).toBe(false);
+  expect(isReady([replica('a'), replica(undefined, 'Insufficient cpu')])).toBe(false);
+});
+
+test('Ready nodes are not enough while k0s’s own pods are still to come', () => {
+  expect(isReady([], ['coredns'])).toBe(false);
+  expect(isReady([replica('a')], ['coredns'])).toBe(true);
+  expect(judgeReadiness([], [], [], [], ['coredns']).ready).toBe(true);
+});
+
+test.each([
+  [[], {}, ['coredns', 'kube-proxy', 'metrics-server']],
+  [['--disable-components=metrics-server'], { network: { kubeProxy: { disabled: true } } }, ['coredns']],
+  [['--disable-components=applier-manager'], {}, []],
+])('with %j and %j those are %j', async (installFlags, config, expected) => {
+  const { targets, live } = await (
+    await World.running({ hosts: { c1: { installFlags } }, config })
+  ).declare();
+  expect(systemComponents({ hosts: targets, live, unreachable: [] })).toEqual(expected);
+});
+
+test.each<[Partial<KubeNode>, boolean]>([
+  [{}, false],
+  [{ spec: { taints: [CONTROL_PLANE] } }, false],
+  [{ spec: { taints: [{ key: 'gpu', effect: 'PreferNoSchedule' }] } }, false],
+  [{ spec: { taints: [{ key: 'gpu', effect: 'NoSchedule' }] } }, true],
+  [{ spec: { unschedulable: true } }, true],
+  [{ status: {} }, true],
+])('with the other node as %j, a drain leaves CoreDNS in place: %s', (other, expected) => {
+  const nodes = [nodeObject('a'), { ...nodeObject('b'), ...other }];
+  expect(pinsDns('a', nodes, [replica('a'), replica()])).toBe(expected);
+});
+
+test('a replica that already runs on a cordoned node lets the other go', () => {
+  const nodes = [nodeObject('a'), { ...nodeObject('b'), spec: { unschedulable: true } }];
+  expect(pinsDns('a', nodes, [replica('a'), replica('b')])).toBe(false);
+});
