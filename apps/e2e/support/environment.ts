@@ -1,8 +1,15 @@
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { sandboxProblem } from '@k0sway/testing';
 import { execa } from 'execa';
 
-export const CLI = fileURLToPath(new URL('../../cli/bin/run.js', import.meta.url));
+/** A built checkout to test in place of this one, which shows that a case fails without its fix. */
+export const OTHER_BUILD = process.env.K0SWAY_TEST_BUILD;
+/** A built checkout of the last release. */
+export const RELEASE = process.env.K0SWAY_TEST_RELEASE;
+
+export const cliOf = (checkout: string) => join(checkout, 'apps/cli/bin/run.js');
+export const CLI = cliOf(OTHER_BUILD ?? fileURLToPath(new URL('../../..', import.meta.url)));
 
 /** Real k0s binaries of two neighbouring minors. Without them, the stand-in plays both. */
 export const REAL_BINARIES = { old: process.env.K0SWAY_TEST_K0S_OLD, new: process.env.K0SWAY_TEST_K0S };
@@ -11,6 +18,7 @@ export const REAL = REAL_BINARIES.new !== undefined;
 export const SLOW = REAL || Boolean(process.env.K0SWAY_TEST_SLOW);
 export const K0SCTL = process.env.K0SWAY_TEST_K0SCTL;
 export const KUBE_PROXY = process.env.K0SWAY_TEST_KUBE_PROXY;
+export const ETCD = process.env.K0SWAY_TEST_ETCD;
 export const CRICTL = process.env.K0SWAY_TEST_CRICTL;
 export const KUBECTL = process.env.K0SWAY_TEST_KUBECTL ?? 'kubectl';
 

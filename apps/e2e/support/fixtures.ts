@@ -9,9 +9,14 @@ import type { Age, Json, Testbed } from './testbed.js';
 
 export const CHARTS = '/apis/helm.k0sproject.io/v1beta1/namespaces/kube-system/charts';
 export const CONFIG_MAPS = '/api/v1/namespaces/default/configmaps';
+export const SECRETS = '/api/v1/namespaces/default/secrets';
 
 export function configMap(name: string, data: Json = { colour: 'red' }, namespace = 'default') {
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace }, data };
+}
+
+export function secret(name: string, stringData: Json = { password: 'not-to-be-lost' }) {
+  return { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace: 'default' }, stringData };
 }
 
 export function pod(name: string, { image = POD_IMAGE, command = ['sleep', '3600'], ...spec }: Json = {}) {

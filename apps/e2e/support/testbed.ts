@@ -34,6 +34,7 @@ export class Testbed {
   documents: Json[] = [];
   apiVersion = 'k0sway/v1';
   name = 'test';
+  cli = CLI;
   env: Record<string, string> = {};
   previousVersion?: string;
   /** Whether the hosts are known to be as the file says, which spares the fault matrix an apply. */
@@ -54,7 +55,7 @@ export class Testbed {
 
   async stop() {
     await this.sandbox?.remove();
-    await rm(this.dir, { recursive: true, force: true });
+    if (this.dir) await rm(this.dir, { recursive: true, force: true });
   }
 
   /** Deals the hosts out into several clusters, each with a folder and a file of its own. */
@@ -136,7 +137,7 @@ export class Testbed {
 
   /** The CLI's process, on the file as last saved. */
   spawn(...words: string[]) {
-    return execa(process.execPath, [CLI, ...words], {
+    return execa(process.execPath, [this.cli, ...words], {
       cwd: this.dir,
       env: this.environment,
       extendEnv: false,
@@ -188,9 +189,17 @@ export class Testbed {
 
   /** The host on which the Kubernetes helpers below run. */
   via = 'controller-1';
+  dataDir = '/var/lib/k0s';
+
+  get #kubectl() {
+    return `k0s kubectl --data-dir ${this.dataDir}`;
+  }
 
   async get(path: string): Promise<Json> {
-    const { exitCode, stdout, stderr } = await this.sandbox.exec(this.via, `k0s kubectl get --raw '${path}'`);
+    const { exitCode, stdout, stderr } = await this.sandbox.exec(
+      this.via,
+      `${this.#kubectl} get --raw '${path}'`,
+    );
     if (stderr.includes('NotFound')) return undefined;
     if (exitCode !== 0) throw new Error(stderr);
     return JSON.parse(stdout);
@@ -198,7 +207,7 @@ export class Testbed {
 
   async create(path: string, object: Json): Promise<Json> {
     return JSON.parse(
-      await this.sh(this.via, `k0s kubectl create --raw '${path}' -f -`, JSON.stringify(object)),
+      await this.sh(this.via, `${this.#kubectl} create --raw '${path}' -f -`, JSON.stringify(object)),
     );
   }
 
@@ -240,6 +249,28 @@ export function scenario(
       skip(broken, 'an earlier part of the story failed');
       onTestFailed(() => void (broken = !independent));
     });
+    tests(bed);
+  });
+}
+
+/** Cases on the cluster that `setUp` builds. One that fails may have wrecked it, so the next gets new hosts. */
+export function cases(
+  name: string,
+  layout: Layout,
+  setUp: (bed: Testbed) => Promise<unknown>,
+  tests: (bed: Testbed) => void,
+) {
+  describe.skipIf(noContainers)(name, () => {
+    const bed = new Testbed();
+    let sound = false;
+    beforeEach(async ({ onTestFailed }) => {
+      onTestFailed(() => void (sound = false));
+      if (sound) return;
+      await bed.stop();
+      await setUp(await Object.assign(bed, new Testbed()).start(layout));
+      sound = true;
+    });
+    afterAll(() => bed.stop());
     tests(bed);
   });
 }
