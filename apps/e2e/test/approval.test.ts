@@ -139,7 +139,7 @@ cases(
       await bed.write('token', gzipSync(kubeconfig.toString().replace(':6443', ':7443')).toString('base64'));
 
       bed.spec.options.startTimeout = '5s';
-      expect((await bed.run('apply', '--plan', 'plan.json')).error.code).toBe('stale-plan');
+      expect((await bed.run('apply', '--plan', 'plan.json')).error.code).toBe('plan-stale');
     });
   },
 );

@@ -20,6 +20,7 @@ export const V34 = 'v1.34.3+k0s.0';
 /** A cluster file's `spec`, flattened. A host is a worker if its name starts with w, else a controller. */
 export interface File {
   hosts: Record<string, object>;
+  name?: string;
   version?: string;
   /** The `spec` of k0s's configuration. */
   config?: object;
@@ -37,7 +38,7 @@ export function hosts(names: string, fields: object = {}) {
   return Object.fromEntries(names.split(' ').map((name) => [name, fields]));
 }
 
-export async function clusterOf({ hosts: listed, version = V34, config, k0s, ...rest }: File) {
+export async function clusterOf({ hosts: listed, name, version = V34, config, k0s, ...rest }: File) {
   const spec = {
     hosts: Object.entries(listed).map(([name, fields]) => ({
       role: name.startsWith('w') ? 'worker' : 'controller',
@@ -47,7 +48,8 @@ export async function clusterOf({ hosts: listed, version = V34, config, k0s, ...
     k0s: { version, ...(config && { config: { spec: config } }), ...k0s },
     ...rest,
   };
-  return (await defineCluster({ apiVersion: 'k0sway/v1', kind: 'Cluster', spec }, { env: {} })).cluster;
+  const document = { apiVersion: 'k0sway/v1', kind: 'Cluster', metadata: { name }, spec };
+  return (await defineCluster(document, { env: {} })).cluster;
 }
 
 function checksums(url: string) {
