@@ -75,9 +75,11 @@ cases(
       await bed.save();
       const cli = bed.spawn(...restartWorkers);
       let seen = '';
-      await new Promise<void>((resolve) =>
-        cli.stderr.on('data', (chunk) => /\nworker-1: Restart/.test((seen += chunk)) && resolve()),
+      const restarting = new Promise<void>((resolve) =>
+        cli.stderr.on('data', (chunk) => (seen += chunk).includes('worker-1: Restart k0s') && resolve()),
       );
+      await Promise.race([restarting, cli]);
+      expect(seen).toContain('worker-1: Restart k0s');
 
       strike(cli);
 
