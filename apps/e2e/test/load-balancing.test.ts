@@ -85,7 +85,7 @@ scenario(
       await bed.sh('controller-1', 'systemctl stop k0scontroller');
       const before = await bed.pids();
 
-      await bed.ok('restart', '--host', 'worker-1', '--no-wait');
+      await bed.ok('restart', '--host', 'worker-1');
 
       expect((await bed.pids())['worker-1']).not.toBe(before['worker-1']);
     });

@@ -60,3 +60,30 @@ scenario(
   },
   SLOW,
 );
+
+scenario(
+  'a profile that the kubelet refuses',
+  { controllers: 1, workers: 0 },
+  (bed) => {
+    it('fails the run, and is mended by putting the file back', async () => {
+      bed.host('controller-1').role = 'single';
+      await bed.ok('apply');
+
+      const failed = await bed.withEdit(
+        (spec) => {
+          spec.k0s.config.spec.workerProfiles = [
+            { name: 'default', values: { imageGCHighThresholdPercent: 500 } },
+          ];
+          spec.options.startTimeout = '25s';
+        },
+        () => bed.run('apply'),
+      );
+      expect(failed.error.code).toBe('rollback-failed');
+
+      await bed.ok('apply');
+      expect(await bed.sh('controller-1', 'pgrep -c kubelet')).toBe('1');
+      await bed.ok('drift');
+    });
+  },
+  REAL,
+);

@@ -164,7 +164,11 @@ test('a pool’s own version and a node’s programs are pulled too', async () =
   });
   const program = { url: `${url}/proxy/kube-proxy`, sha256: sha256(`${CONTENT} proxy`) };
   const cluster = await clusterOf({
-    hosts: { c1: {}, w1: { pool: 'old' }, w2: { node: { proxy: { binary: program, token: 'a-token' } } } },
+    hosts: {
+      c1: {},
+      w1: { pool: 'old' },
+      w2: { node: { proxy: { auth: 'token', binary: program, token: 'a-token' } } },
+    },
     pools: { old: { version: V33 } },
     k0s: { mirror: url },
   });

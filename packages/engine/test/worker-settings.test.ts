@@ -75,6 +75,13 @@ describe('worker profiles', () => {
     },
   );
 
+  test('a worker whose restart failed on a profile restarts again, though the file is put back', async () => {
+    const world = await World.running(file);
+    const record = world.facts.w1!.record!;
+    world.set('w1', { record: { ...record, workerSettings: { ...record.workerSettings, inDoubt: true } } });
+    expect(restarts(await world.plan())).toEqual(['w1/change']);
+  });
+
   test('no worker restarts for what the controllers are not given', async () => {
     const world = (await World.running(file)).edit({ config: balancing });
     expect(restarts(await world.plan({ hosts: ['w1'] }))).toEqual([]);

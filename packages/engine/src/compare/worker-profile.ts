@@ -18,17 +18,17 @@ export function compareWorkerProfiles(declaration: Declaration): ClusterDifferen
   return targets
     .filter(({ host, intent, aspects }) => intent === 'keep' && aspects.has('service') && runsPods(host.role))
     .flatMap((target) => {
-      const started = target.facts.record?.workerSettings?.profiles ?? workers.assumed.profiles ?? {};
+      const { profiles: started = workers.assumed.profiles ?? {}, inDoubt } =
+        target.facts.record?.workerSettings ?? {};
       const own = `${PROFILES}[${profileName(target.install.flags)}].values`;
-      return Object.keys({ ...started, ...wanted })
+      const changed = Object.keys({ ...started, ...wanted })
         .filter((path) => recordedAt(started, path).digest !== recordedAt(wanted, path).digest)
-        .filter((path) => !path.startsWith(PROFILES) || path.startsWith(own))
-        .sort()
-        .map((path) => ({
-          ...fileMoved(target.host.name, 'worker-profile', 'as declared', 'as at its last start', path),
-          ...(!served.has(minorOf(target)) && {
-            unrepairable: `${target.host.name} gets it once it has the controllers’ minor version, as k0s keeps no other’s profiles up to date.`,
-          }),
-        }));
+        .filter((path) => !path.startsWith(PROFILES) || path.startsWith(own));
+      return (inDoubt && changed.length === 0 ? [own] : changed.sort()).map((path) => ({
+        ...fileMoved(target.host.name, 'worker-profile', 'as declared', 'as at its last start', path),
+        ...(!served.has(minorOf(target)) && {
+          unrepairable: `${target.host.name} gets it once it has the controllers’ minor version, as k0s keeps no other’s profiles up to date.`,
+        }),
+      }));
     });
 }

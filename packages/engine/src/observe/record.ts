@@ -11,6 +11,8 @@ export interface WorkerSettings {
   endpoint?: string;
   /** Absent while the file states no configuration. */
   profiles?: Snapshot;
+  /** A restart for a new profile has not ended well. No rollback brings the old one back, so it may run either. */
+  inDoubt?: true;
 }
 
 /** What we put on a host, kept on that host. It holds digests in place of values, and so no secret. */

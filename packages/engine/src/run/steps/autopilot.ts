@@ -4,30 +4,20 @@ import { autopilotName } from '../../declare/autopilot-name.js';
 import type { Target } from '../../declare/declaration.js';
 import type { AutopilotPlan } from '../../kube/objects.js';
 import { PATHS } from '../../kube/paths.js';
-import { recordText } from '../../observe/record.js';
 import { isUnderWay, outOfDate } from '../../plan/autopilot.js';
 import { publicUrl } from '../../plan/problems/autopilot.js';
-import { installVariables, type Run, type StepOf } from '../context.js';
+import type { Run, StepOf } from '../context.js';
 import { pollUntilClear } from '../poll.js';
+import { recordAsItStands, writeRecord } from '../records.js';
 
 const PLAN = `${PATHS.autopilotPlans}/autopilot`;
 
 export async function startAutopilot(run: Run, { action }: StepOf<'start-autopilot'>): Promise<void> {
   // Later runs look for the Plan only where a record says that there may be one.
   await Promise.all(
-    [...run.controllers].map((controller) => {
-      const record = recordText({
-        ...(controller.facts.record ?? { ...controller.record, binary: undefined }),
-        autopilot: true,
-      });
-      return run.shell(controller).run('record', {
-        ...installVariables(controller),
-        SHA256: '',
-        RECORD: record,
-        PLACEHOLDER: '',
-        ENABLE: false,
-      });
-    }),
+    [...run.controllers].map((controller) =>
+      writeRecord(run, controller, { ...recordAsItStands(controller), autopilot: true }),
+    ),
   );
   const targets = outOfDate(run.declaration);
   const controllersFirst = [...targets.filter(({ host }) => isController(host.role)), ...targets];

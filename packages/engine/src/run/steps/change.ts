@@ -11,16 +11,16 @@ import type { Sections } from '../../host/sections.js';
 import { withPort } from '../../host/select.js';
 import { tokenPlaceholder } from '../../host/token-placeholder.js';
 import { assignments, type Variables } from '../../host/variables.js';
-import { type HostRecord, RECORD_PATH } from '../../observe/record.js';
+import { RECORD_PATH } from '../../observe/record.js';
 import { currentVersion, sqlitePath } from '../../observe/state.js';
 import { crossesEtcdMinor, presentEtcdMinor } from '../../plan/etcd-versions.js';
-import type { Swap } from '../../plan/step.js';
 import { installVariables, type Run, type StepOf } from '../context.js';
 import { stagedPathOf } from '../deliver.js';
 import { healthVariables, unhealthy } from '../health.js';
 import { binaryFile, configText, environmentText, filesNamed, unitArguments } from '../host-files.js';
 import { takeTurn } from '../turn.js';
 import { runHooks } from './hooks.js';
+import { mendsProfile, noteDoubt, withSettingsTaken } from './worker-profiles.js';
 
 /** What the transaction reports, as an error's code and its first words. */
 const FAILURES: Readonly<Record<string, readonly [string, string]>> = {
@@ -37,9 +37,10 @@ export async function change(run: Run, step: StepOf<'change'>): Promise<void> {
   const { swap, extra } = step.action;
   const upgrades = !extra && currentVersion(target.facts) !== target.binary.version;
   if (upgrades) await runHooks(run.session, target.host, 'upgrade', 'before');
-  const restart = (): Promise<void> => {
+  const restart = async (): Promise<void> => {
     run.progress(step, 'restarting');
     if (extra === 'before') return moveAhead(run, target, swap.server);
+    if (swap.profile) await noteDoubt(run, target, swap);
     return swapAndRestart(run, target, step.action);
   };
   const movesFirst = swap.binary && !isController(target.host.role);
@@ -56,13 +57,6 @@ async function moveAhead(run: Run, target: Target, server: string | undefined): 
   await swapAndRestart(run, asItIs, { swap: { server }, undo: 'files' });
   // The host's later steps must not write the old endpoint back.
   run.record(target, (record) => withSettingsTaken(run, record, { server }));
-}
-
-function withSettingsTaken({ declaration }: Run, record: HostRecord, { server, profile }: Swap): HostRecord {
-  if (!server && !profile) return record;
-  const { endpoint, profiles } = declaration.workers.wanted;
-  const taken = { ...(server && { endpoint }), ...(profile && { profiles }) };
-  return { ...record, workerSettings: { ...record.workerSettings, ...taken } };
 }
 
 export async function swapAndRestart(run: Run, target: Target, swapping: Swapping): Promise<void> {
@@ -146,6 +140,7 @@ function programOf(run: Run, target: Target, { swap, undo, extra }: Swapping): V
   const inputs = {
     ...installVariables(target),
     ...healthVariables(run, target, 'again'),
+    ...(mendsProfile(target, swap) && { CHECKS: 'api' }),
     ID: id,
     SWAPS: swaps.flat(),
     SWAPS_FILES: Boolean(swap.service || swap.files?.length),
