@@ -22,7 +22,11 @@ export interface HelmChart {
 /** The parts of k0s's ClusterConfig that the stand-in acts on. */
 export interface ClusterSpec {
   api?: { address?: string; externalAddress?: string; port?: number; k0sApiPort?: number; sans?: string[] };
-  storage?: { type?: string; etcd?: { peerAddress?: string; extraArgs?: Record<string, string> } };
+  storage?: {
+    type?: string;
+    kine?: { dataSource?: string };
+    etcd?: { peerAddress?: string; extraArgs?: Record<string, string> };
+  };
   network?: { provider?: string; podCIDR?: string; serviceCIDR?: string };
   extensions?: { helm?: { charts?: HelmChart[] } | null };
   workerProfiles?: { name: string }[];

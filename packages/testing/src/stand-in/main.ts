@@ -1,7 +1,7 @@
 import { Arguments } from './arguments.js';
 import type { Build } from './build.js';
 import { backup, restore } from './commands/backup.js';
-import { adminKubeconfig, createKubeconfig, createToken, invalidateToken } from './commands/credentials.js';
+import { adminKubeconfig, createToken, invalidateToken } from './commands/credentials.js';
 import { leave, listMembers } from './commands/etcd.js';
 import { install, reset, startOrStop } from './commands/install.js';
 import { status } from './commands/status.js';
@@ -25,7 +25,6 @@ const COMMANDS: Readonly<Record<string, (args: Arguments, build: Build) => unkno
   'install controller': install,
   'install worker': install,
   'kubeconfig admin': adminKubeconfig,
-  'kubeconfig create': createKubeconfig,
   kubectl,
   reset,
   restore,

@@ -5,6 +5,18 @@ import { isIP } from 'node:net';
 import { join } from 'node:path';
 import { inScratchFolder, readText, writeAtomically } from './files.js';
 
+const SIGNING_SETTINGS = `[signer]
+database = index
+serial = serial
+default_md = sha256
+policy = any
+x509_extensions = client
+[any]
+commonName = supplied
+[client]
+extendedKeyUsage = clientAuth
+`;
+
 export interface KeyPair {
   cert: string;
   key: string;
@@ -42,6 +54,22 @@ export function issue(authorityStem: string, subject: Subject): KeyPair {
     flags.push('-addext', `subjectAltName=${names.join()}`);
   }
   return certify(subject, flags);
+}
+
+/** Of openssl's commands, only `ca` takes dates in place of whole days. */
+export function sign(authorityStem: string, request: string, from: number, until: number): string {
+  const date = (time: number): string => new Date(time).toISOString().replace(/[-:T]|\.\d+/g, '');
+  return inScratchFolder((folder) => {
+    for (const [name, text] of Object.entries({ settings: SIGNING_SETTINGS, index: '', request }))
+      writeFileSync(join(folder, name), text);
+    const flags =
+      '-config settings -name signer -in request -outdir . -batch -notext -preserveDN -rand_serial'.split(
+        ' ',
+      );
+    flags.push('-cert', `${authorityStem}.crt`, '-keyfile', `${authorityStem}.key`);
+    flags.push('-startdate', date(from), '-enddate', date(until));
+    return execFileSync('openssl', ['ca', ...flags], { cwd: folder, encoding: 'utf8', stdio: 'pipe' });
+  });
 }
 
 function certify({ name, groups = [], days = 365 }: Subject, flags: readonly string[]): KeyPair {

@@ -14,6 +14,7 @@ const KINDS = {
   'apiextensions.k8s.io/v1': '*CustomResourceDefinition',
   'apps/v1': 'DaemonSet Deployment StatefulSet',
   'batch/v1': 'CronJob Job',
+  'certificates.k8s.io/v1': '*CertificateSigningRequest',
   'coordination.k8s.io/v1': 'Lease',
   'networking.k8s.io/v1': 'Ingress *IngressClass NetworkPolicy',
   'policy/v1': 'PodDisruptionBudget',

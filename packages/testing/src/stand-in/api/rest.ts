@@ -5,6 +5,9 @@ import { groupOf, qualified, rootOf, type Resource } from './resources.js';
 import { matchesSelector } from './selector.js';
 import type { Store } from './store.js';
 
+/** An approval is stored as any other change to its signing request. */
+const APPROVAL = /(\/certificatesigningrequests\/[^/]+)\/approval$/;
+
 /** What a URL names: one object, or a collection. */
 export interface Target {
   resource: Resource;
@@ -15,7 +18,8 @@ export interface Target {
 
 export function locate(store: Store, { pathname, searchParams }: URL): Target {
   const pattern = /^(\/api\/v1|\/apis\/[^/]+\/[^/]+)(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?$/;
-  const [, root, namespace, plural, name] = pattern.exec(decodeURIComponent(pathname)) ?? [];
+  const [, root, namespace, plural, name] =
+    pattern.exec(decodeURIComponent(pathname).replace(APPROVAL, '$1')) ?? [];
   const resource = store
     .resources()
     .find((known) => rootOf(known.apiVersion) === root && known.plural === plural);

@@ -5,7 +5,8 @@ import { basename, join } from 'node:path';
 import { timestamp } from '../api/object.js';
 import type { Arguments } from '../arguments.js';
 import { addressesOf, parseConfig } from '../config.js';
-import { datastorePath, newState, type State } from '../datastore/state.js';
+import { newState, type State } from '../datastore/state.js';
+import { storageOf } from '../datastore/storage.js';
 import { inScratchFolder, readJson, readText, writeAtomically } from '../files.js';
 import { findRunning, runningController } from '../service/running.js';
 
@@ -14,11 +15,11 @@ const FOLDERS = ['pki', 'manifests', 'images'];
 const snapshotName = (isEtcd: boolean): string => (isEtcd ? 'etcd-snapshot.db' : 'kine-state-backup.db');
 
 export function backup(args: Arguments): void {
-  const { configPath, isEtcd } = runningController();
+  const { configPath, storage } = runningController();
   const destination = args.value('save-path') ?? '.';
   const name = `k0s_backup_${timestamp().replaceAll(':', '_')}.tar.gz`;
   inScratchFolder((work) => {
-    cpSync(datastorePath(args.dataDir, isEtcd), join(work, snapshotName(isEtcd)));
+    cpSync(storage.path, join(work, snapshotName(storage.isEtcd)));
     if (existsSync(configPath)) cpSync(configPath, join(work, basename(configPath)));
     copyFolders(args.dataDir, work);
     tar('-czf', destination === '-' ? '-' : join(destination, name), '-C', work, ...readdirSync(work));
@@ -32,13 +33,16 @@ export function restore(args: Arguments): void {
   inScratchFolder((work) => {
     tar('-xzf', args.words[1] ?? '', '-C', work);
     const config = existsSync(join(work, 'k0s.yaml')) ? readText(join(work, 'k0s.yaml')) : '';
-    const isEtcd = existsSync(join(work, snapshotName(true)));
-    const path = datastorePath(args.dataDir, isEtcd);
+    const spec = parseConfig(config);
+    // Like k0s, this goes by the archive's configuration, and knows nothing of --single.
+    const { isEtcd, path } = storageOf(spec, args.dataDir, false);
+    const snapshot = join(work, snapshotName(isEtcd));
+    if (!existsSync(snapshot)) throw new Error(`${isEtcd ? 'etcd' : 'sqlite'} snapshot not found`);
     if (existsSync(path)) throw new Error(`data-dir "${args.dataDir}/etcd" not empty or could not be read`);
 
-    const { etcdMinor, revision, objects } = readJson<State>(join(work, snapshotName(isEtcd)));
-    const state = newState(hostname(), addressesOf(parseConfig(config)).peerUrl, etcdMinor);
-    writeAtomically(path, JSON.stringify({ ...state, revision, objects }));
+    const { etcdMinor, revision, objects } = readJson<State>(snapshot);
+    const state = newState(hostname(), addressesOf(spec).peerUrl, etcdMinor);
+    writeAtomically(path, isEtcd ? JSON.stringify({ ...state, revision, objects }) : readText(snapshot));
     copyFolders(work, args.dataDir);
     const configOut = args.value('config-out') ?? '-';
     if (config) writeFileSync(configOut === '-' ? 1 : configOut, config);

@@ -5,10 +5,8 @@ import { addressesOf, loadConfig, type Addresses } from '../config.js';
 import { call } from '../http.js';
 import { adminEndpoint, encodeToken, renderKubeconfig } from '../kubeconfig.js';
 import { print } from '../output.js';
-import { issue } from '../pki.js';
 import { findRunning, runningController } from '../service/running.js';
 
-const DAY_MS = 86_400_000;
 const SECRETS = '/api/v1/namespaces/kube-system/secrets';
 
 export function ownAddresses(args: Arguments): Addresses {
@@ -19,16 +17,6 @@ export function adminKubeconfig(args: Arguments): void {
   process.stdout.write(
     renderKubeconfig({ ...adminEndpoint(args.dataDir), server: ownAddresses(args).apiUrl }),
   );
-}
-
-export function createKubeconfig(args: Arguments): void {
-  const user = args.words[2];
-  if (!user) throw new Error('accepts 1 arg(s), received 0');
-  const days = Math.ceil(args.durationMs('certificate-expires-after') / DAY_MS) || undefined;
-  const pair = issue(`${args.dataDir}/pki/ca`, { name: user, groups: args.list('groups'), days });
-  const endpoint = { ...adminEndpoint(args.dataDir), ...pair, server: ownAddresses(args).apiUrl };
-  const context = args.value('context-name') ?? 'k0s';
-  process.stdout.write(renderKubeconfig(endpoint, { cluster: context, context, user }));
 }
 
 export async function createToken(args: Arguments): Promise<void> {

@@ -21,10 +21,6 @@ export type Change =
   | { type: 'remove-member'; url: string }
   | { type: 'raise-version'; etcdMinor: string };
 
-export function datastorePath(dataDir: string, isEtcd: boolean): string {
-  return isEtcd ? `${dataDir}/etcd/member/snap/db` : `${dataDir}/db/state.db`;
-}
-
 export function newState(name: string, url: string, etcdMinor: string): State {
   return { clusterId: randomUUID(), term: 0, revision: 0, etcdMinor, members: { [name]: url }, objects: {} };
 }

@@ -6,6 +6,7 @@ import type { Arguments } from '../arguments.js';
 import type { Build } from '../build.js';
 import { addressesOf, DEFAULT_CONFIG_PATH, loadConfig, type Addresses, type ClusterSpec } from '../config.js';
 import { writeAtomically } from '../files.js';
+import { type Storage, storageOf } from '../datastore/storage.js';
 import { httpsUrl, serve } from '../http.js';
 import { renderKubeconfig } from '../kubeconfig.js';
 import { log, messageOf } from '../output.js';
@@ -33,7 +34,7 @@ export interface Controller {
   build: Build;
   spec: ClusterSpec;
   addresses: Addresses;
-  isEtcd: boolean;
+  storage: Storage;
 }
 
 export async function runController(args: Arguments, build: Build): Promise<void> {
@@ -42,9 +43,9 @@ export async function runController(args: Arguments, build: Build): Promise<void
   const configPath = args.value('config') ?? DEFAULT_CONFIG_PATH;
   const spec = loadConfig(configPath);
   const isSingle = args.isOn('single');
-  const isEtcd = (spec.storage?.type ?? (isSingle ? 'kine' : 'etcd')) === 'etcd';
-  const controller = { args, build, spec, addresses: addressesOf(spec), isEtcd };
-  beginService(build, { configPath, spec, isEtcd, isSingle });
+  const storage = storageOf(spec, args.dataDir, isSingle);
+  const controller = { args, build, spec, addresses: addressesOf(spec), storage };
+  beginService(build, { configPath, spec, storage, isSingle });
 
   const state = await loadState(controller);
   for (const folder of ['bin', 'manifests']) mkdirSync(`${args.dataDir}/${folder}`, { recursive: true });
@@ -63,7 +64,7 @@ export async function runController(args: Arguments, build: Build): Promise<void
     tls,
     apiHandler({ store, authority, version: kubernetesVersion(build), isReady: () => isReady }),
   );
-  if (isEtcd && !isSingle) await serve(joinPort, tls, joinHandler(store, args.dataDir));
+  if (storage.isEtcd && !isSingle) await serve(joinPort, tls, joinHandler(store, args.dataDir));
   if (build.faults.start === 'never-ready') return;
 
   await persist('register this controller', () => register(controller, store));
@@ -91,7 +92,7 @@ function issueCertificates({ args, spec, addresses }: Controller): KeyPair & { c
   return { ca, ...server };
 }
 
-async function register({ args, build, spec, addresses, isEtcd }: Controller, store: Store): Promise<void> {
+async function register({ args, build, spec, addresses, storage }: Controller, store: Store): Promise<void> {
   await store.member.awaitLeader();
   await createNamespaces(store);
   await createSystemWorkloads(store, args.list('disable-components'));
@@ -110,7 +111,7 @@ async function register({ args, build, spec, addresses, isEtcd }: Controller, st
     metadata,
     status: { addresses: [{ address: addresses.address, type: 'InternalIP' }], k0sVersion: build.version },
   });
-  if (!isEtcd) return;
+  if (!storage.isEtcd) return;
   await store.upsert({
     apiVersion: 'etcd.k0sproject.io/v1beta1',
     kind: 'EtcdMember',

@@ -4,7 +4,7 @@ import { certifiedUser, checkToken } from '../api/access.js';
 import type { Store } from '../api/store.js';
 import { Member } from '../datastore/member.js';
 import type { Message, Reply } from '../datastore/protocol.js';
-import { datastorePath, newState, type State } from '../datastore/state.js';
+import { newState, type State } from '../datastore/state.js';
 import { readJson, readText, writeAtomically } from '../files.js';
 import { call, serve, type Endpoint, type Handler } from '../http.js';
 import { decodeToken } from '../kubeconfig.js';
@@ -29,8 +29,8 @@ export function localEtcd(dataDir: string): Endpoint {
 }
 
 /** Its own data if it has any; else a copy from the cluster that its token names; else a new cluster. */
-export async function loadState({ args, build, spec, isEtcd, addresses }: Controller): Promise<State> {
-  const path = datastorePath(args.dataDir, isEtcd);
+export async function loadState({ args, build, spec, storage, addresses }: Controller): Promise<State> {
+  const { isEtcd, path } = storage;
   const self = { name: hostname(), url: addresses.peerUrl };
   if (existsSync(path)) {
     const state = readJson<State>(path);
@@ -60,13 +60,14 @@ export function joinHandler(store: Store, dataDir: string): Handler {
 }
 
 export async function startDatastore(controller: Controller, state: State): Promise<Member> {
-  const { args, build, isEtcd, addresses } = controller;
+  const { build, storage, addresses } = controller;
+  const { isEtcd, path } = storage;
   const tls = isEtcd ? prepareEtcd(controller) : undefined;
   const member = new Member({
     url: addresses.peerUrl,
     etcdMinor: isEtcd ? minorOf(etcdVersion(build)) : '',
     state,
-    save: (next) => writeAtomically(datastorePath(args.dataDir, isEtcd), JSON.stringify(next)),
+    save: (next) => writeAtomically(path, JSON.stringify(next)),
     send: (server, message) => {
       const timeoutMs = PEER_TIMEOUT_MS * (message.type === 'propose' ? 4 : 1);
       return call<Reply>({ server, ...tls, timeoutMs }, 'POST', '/peer', message);

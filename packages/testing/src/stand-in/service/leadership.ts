@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { lease, LEASE_NAMESPACE, type Lease } from '../api/object.js';
 import type { Store } from '../api/store.js';
+import { signApproved } from '../reconcile/certificates.js';
 import { reconcileCharts, writeChartStack } from '../reconcile/charts.js';
 import { Deployer } from '../reconcile/manifests.js';
 import { reconcileNodes } from '../reconcile/nodes.js';
@@ -48,6 +49,7 @@ export function runControlLoops({ args, spec }: Controller, store: Store): Promi
       await reportClusterConfig(store);
       await reconcileNodes(store, term.since);
       await reconcilePods(store);
+      await signApproved(store, `${args.dataDir}/pki/ca`);
     },
   );
 }

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import type { Build } from '../build.js';
 import type { ClusterSpec } from '../config.js';
+import type { Storage } from '../datastore/storage.js';
 import { readJson, writeAtomically } from '../files.js';
 import { log } from '../output.js';
 
@@ -14,7 +15,7 @@ export interface Running {
   version: string;
   /** From the role on. */
   argv: string[];
-  controller?: { configPath: string; spec: ClusterSpec; isEtcd: boolean; isSingle: boolean };
+  controller?: { configPath: string; spec: ClusterSpec; storage: Storage; isSingle: boolean };
 }
 
 export function findRunning(): Running | undefined {
