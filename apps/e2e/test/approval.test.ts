@@ -17,7 +17,7 @@ cases(
   (bed) => {
     const cordoned = async () =>
       (await bed.get('/api/v1/nodes')).items.filter(({ spec }: Json) => spec?.unschedulable);
-    const restartWorkers = ['restart', '--host', 'worker-1,worker-2'];
+    const restartWorkers = ['restart', '--host', 'worker-1', '--host', 'worker-2'];
 
     /** The gate holds the run, and its lock, until `open` is called. */
     const gate = {
@@ -110,7 +110,7 @@ cases(
     it('ends at a safe point, without the lock, when onEvent throws', async () => {
       let broken = false;
       const onEvent = ({ type, step }: Json) => {
-        if ((broken ||= type === 'step-started' && step.harm === 'restart'))
+        if ((broken ||= type === 'step-started' && step.action.kind === 'roll'))
           throw new Error('a faulty listener');
       };
       await expect(callEngine(bed, 'restart', { hosts: ['worker-1'], onEvent })).rejects.toMatchObject({

@@ -24,7 +24,7 @@ cases(
     });
 
     it('shares no data directory, at the install or at the reset, and names what a reset deletes', () =>
-      withHost({ dataDir: '/var/lib/data' }, async () => {
+      withHost({ dataDir: '/var/lib/data', kubeletRootDir: '/var/lib/data/pods' }, async () => {
         const refusal = {
           exitCode: 4,
           error: { message: expect.stringContaining('/var/lib/data holds postgres') },
@@ -76,8 +76,11 @@ cases(
 
     it('puts back at the reset a file that it replaced, however often it has changed since', async () => {
       await placeTheirs('/etc/kept');
-      for (const data of ['first', 'second'])
-        await withHost({ files: [{ dst: '/etc/kept', data }] }, () => bed.ok('apply'));
+      for (const data of ['theirs\n', 'first', 'second'])
+        await withHost(
+          { files: [{ dst: '/etc/kept', data, perm: data === 'theirs\n' ? '0640' : '0600' }] },
+          () => bed.ok('apply'),
+        );
 
       await bed.ok('reset', '--yes');
 

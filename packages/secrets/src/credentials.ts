@@ -8,9 +8,11 @@ const CREDENTIAL_WORD =
 /** A name that ends in one of these says where a credential is, or how it is used. */
 const ABOUT_ONE =
   /^(name|namespace|file|path|dir|ref|url|endpoint|type|mode|method|ttl|expiration|seconds|enabled)$/;
+/** That of a chart or a container says nothing of its fields. That of a variable does, of its value. */
+const NAME_OF_AN_ITEM = /\[[^\]]*\](?!\.value$|$)/g;
 const KEYS_OF_LABELS = /^(topology|label|annotation|taint|public|pub|host)$/;
-/** A name that is given a value, as in `a=b`, `"a": b` and `--a b`. */
-const ASSIGNMENT = /(?<![\w.-])(?:([\w.-]+)\\*["']?[ \t]*[=:]|(--[\w.-]+)[ \t])/g;
+/** A name that is given a value, as in `a=b`, `"a": b` and `--a b`. An image's tag and a port are none. */
+const ASSIGNMENT = /(?<![\w.-])(?:([\w.-]+)(?:\\*["'][ \t]*[=:]|[ \t]*=|[ \t]*:\s)|(--[\w.-]+)[ \t])/g;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----|AGE-SECRET-KEY-1/;
 
 /** The password of each URL in the text, or its user where that stands alone, as a token does. */
@@ -25,6 +27,7 @@ export function urlCredentials(text: string): string[] {
 export function isCredentialName(name: string): boolean {
   const words: string[] =
     name
+      .replace(NAME_OF_AN_ITEM, '')
       .replace(/([a-z\d])([A-Z])/g, '$1 $2')
       .toLowerCase()
       .match(/[a-z]+/g) ?? [];

@@ -7,9 +7,8 @@ import type { Rendering } from '../render/render.js';
 
 const SUFFIXES = { 'cloud-config': '.user-data', secret: '.secret.yaml', tunnel: '.tunnel.yaml' };
 
-const USER_DATA = /^(## template: jinja\n)?#cloud-config\n[^]*k0s/;
-const MANIFESTS = /app\.kubernetes\.io\/component: bootstrap$|\bfrps\b/m;
-
+const USER_DATA = /^ *- sh .*k0s-bootstrap\.sh'? \|\| exit 1$/m;
+const MANIFESTS = /^ +(app\.kubernetes\.io\/component: bootstrap|name: \S+-frps)$/m;
 const EARLIER_OUTPUT: OutputKind = {
   name: 'bootstrap data',
   matches: (text) => USER_DATA.test(text) || MANIFESTS.test(text),

@@ -68,7 +68,10 @@ export function wrapKnownSecrets(config: ValueMap): ValueMap {
   return mapLeaves(config, (leaf, path) => {
     if (typeof leaf === 'object' || leaf === '') return leaf;
     const text = String(leaf);
-    const isCredential = typeof leaf === 'string' && (isCredentialName(path) || holdsCredential(text));
+    const isCredential =
+      typeof leaf === 'string' &&
+      !/^(true|false)$/.test(text) &&
+      (isCredentialName(path) || holdsCredential(text));
     return SECRET_FIELDS.includes(path) || isCredential ? new Sensitive(text) : leaf;
   });
 }

@@ -49,8 +49,13 @@ function kineStore(source: string, role: Role, dataDir: string): Datastore {
       path: posix.resolve(dataDir, file.startsWith('file:') ? unescape(file.slice(5)) : file),
     };
   }
-  const [place, query = ''] = name.slice(name.lastIndexOf('@') + 1).split('?');
-  const chosen = query.split('&').filter((parameter) => CHOOSES_DATA.test(parameter));
+  // MySQL's password may hold a question mark, and the others' query may hold a slash.
+  const mark = `${name}?`.indexOf('?', backend === 'mysql' ? name.lastIndexOf('/') : 0);
+  const place = name.slice(0, mark).replace(/^.*@/s, '');
+  const chosen = name
+    .slice(mark + 1)
+    .split('&')
+    .filter((parameter) => CHOOSES_DATA.test(parameter));
   return {
     kind: 'database',
     address: [`${backend.replace(/^postgresql$/, 'postgres')}://${place}`, ...chosen.sort()].join(' '),

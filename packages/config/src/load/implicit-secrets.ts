@@ -17,6 +17,7 @@ const FREE_TEXT = new Set([
   'values',
 ]);
 const PLAIN_NAME = /(^|_)(ADDR|ADDRESS|CIDR|DOMAIN|HOST|HOSTNAME|IP|NAME|NAMESPACE|PORT|VERSION)$/i;
+const NAMING_KEY = /^(address|externalAddress|hostname|name|namespace|pool|sans)$/;
 const VERSION = /^v?\d+\.\d+(\.\d+)?([-+][\w.+-]*)?$/;
 
 interface Scalar {
@@ -43,13 +44,15 @@ export function markImplicitSecrets(documents: readonly YamlNode[], objects: rea
       )
       .map(({ name }) => name),
   ]);
+  const names = scalars.flatMap(
+    ({ node, key, isFree }) => (!isFree && NAMING_KEY.test(key) && textOf(node)) || [],
+  );
+  const isShown = (variable: FilledVariable): boolean =>
+    shown.has(variable.name) || isPlain(variable) || names.some((name) => name.includes(variable.value));
   return scalars.flatMap(({ node, key, isFree }) => {
-    const named = isFree && isCredentialName(key) && typeof node.content !== 'boolean';
+    const named = isFree && isCredentialName(key) && !/^(true|false)$/.test(textOf(node) ?? '');
     const secrets = (node.filled ?? [])
-      .filter(
-        (variable) =>
-          isCredentialName(variable.name) || (isFree && !shown.has(variable.name) && !isPlain(variable)),
-      )
+      .filter((variable) => isCredentialName(variable.name) || (isFree && !isShown(variable)))
       .map(({ value }) => value);
     node.holdsSecret = isFree && (named || secrets.length > 0);
     return named && node.filled?.length ? node.filled.map(({ value }) => value) : secrets;

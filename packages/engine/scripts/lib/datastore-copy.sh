@@ -18,9 +18,10 @@ save_datastore() {
   return 1
 }
 
-# What the copy replaces is kept. The copy stays whole, so this can be repeated after a power cut.
+# What the copy replaces is kept. The copy goes only once all of it is back, so this can be repeated after a power cut.
 rewind_datastore() {
+  [ -d "$copy" ] || return 0
   replaced=$(mktemp -d "$DATASTORE.k0sway-replaced-XXXXXX") && each_part mv -t "$replaced" || return 1
   section replaced-datastore && printf %s "$replaced"
-  cp -al "$copy"/* "${DATASTORE%/*}/" && sync
+  cp -al "$copy"/* "${DATASTORE%/*}/" && sync && mv "$copy" "$replaced/spent" && sync && rm -rf "$replaced/spent"
 }

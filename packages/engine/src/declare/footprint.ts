@@ -9,7 +9,7 @@ const PREPARED = /^(containerd|etcd|images|kubelet|manifests|pki|lost\+found|\..
 const OF_K0S =
   /^(bin|db|helmhome|run|(admin|konnectivity|kubelet|kubelet-bootstrap)\.conf|(k0s|kubelet-config|worker-profile)\.yaml|\w+\.k0sway-old|\..*\.tmp)$/;
 const OF_KUBELET =
-  /^(checkpoints|device-plugins|image_manager|pki|plugins|plugins_registry|pod-resources|pods|seccomp|\w+_state|lost\+found|\.\d+)$/;
+  /^(checkpoints|config\.json|device-plugins|image_manager|pki|plugins|plugins_registry|pod-resources|pods|seccomp|\w+_state|lost\+found|\.\d+)$/;
 
 /** What k0s is on a host, whatever the file says of it now, and so what a reset takes away. */
 export interface Footprint {
@@ -70,8 +70,10 @@ interface ForeignEntries {
 }
 
 /** What k0s's directories hold that neither k0s, the kubelet nor the cluster file put there. */
-export function foreignEntries({ facts, files, state }: Target): ForeignEntries[] {
+export function foreignEntries({ facts, files, state, install }: Target): ForeignEntries[] {
   const ours = [
+    ...Object.values(install.paths).filter((path) => typeof path === 'string'),
+    ...Object.values(facts.paths),
     ...files.map(({ destination }) => destination),
     ...recordedFiles(facts),
     sqlitePath(facts) ?? '',

@@ -4,7 +4,7 @@ import { openVault, Sensitive } from '@k0sway/secrets';
 export class VaultSet extends ClusterCommand<typeof VaultSet> {
   static override summary = "Store a secret in the cluster's vault.";
   static override description =
-    'The value is read from standard input, or typed unseen on a terminal. A single line loses its line ending.';
+    'The value is read from standard input, or typed unseen on a terminal, which asks before it replaces one. A single line loses its line ending.';
   static override examples = ['k0sway vault set sudo-password', 'k0sway vault set ssh-key < id_ed25519'];
   static override args = {
     key: Args.string({ required: true, ignoreStdin: true, description: 'What `{ vault: KEY }` calls it.' }),
@@ -25,7 +25,10 @@ export class VaultSet extends ClusterCommand<typeof VaultSet> {
       : (await readInput(process.stdin, this.signal)).replace(/^([^\r\n]*)\r?\n$/, '$1');
     if (text === '') throw usageError('The value is empty.');
     this.output.redactor.add(text);
-    await openVault(cluster.vault).set(key, new Sensitive(text), this.signal);
+    const vault = openVault(cluster.vault);
+    if (process.stdin.isTTY && (await vault.get(key, this.signal)))
+      await this.confirm(`Replace ${key} in the vault of ${cluster.name}?`);
+    await vault.set(key, new Sensitive(text), this.signal);
     this.output.print(`Stored ${key}.`);
     return { key };
   }

@@ -16,10 +16,12 @@ export async function placeFiles(run: Run, { host, action }: StepOf<'place-files
   });
 }
 
-/** Before a record lists them as ours, copies the files that are about to be replaced for the first time. */
+/** Copies the files that we did not create, and are about to replace for the first time. */
 export async function keepOriginals(run: Run, target: Target): Promise<void> {
-  const { files, record } = target.facts;
-  const theirs = itemsOf(compareFiles(target)).filter((path) => files[path] && !record?.files?.[path]);
+  const { files, record, originals } = target.facts;
+  const theirs = itemsOf(compareFiles(target)).filter(
+    (path) => files[path] && !originals.includes(path) && !record?.created?.includes(path),
+  );
   if (theirs.length > 0) await run.shell(target).run('keep-originals', { ORIGINALS: theirs });
 }
 
