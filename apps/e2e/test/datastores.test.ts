@@ -136,6 +136,9 @@ cases(
       await useOldWithNewEtcd(bed);
       const mount = 'mkdir /var/lib/small && mount -t tmpfs -o size=1200m tmpfs /var/lib/small';
       await found(bed, { dataDir: '/var/lib/small' }, undefined, mount);
+      // k0s goes on unpacking its programs there after the API has answered.
+      if (REAL)
+        await expect.poll(() => sh('pgrep -fc "^/.*/kube-(scheduler|controller)"'), patiently).toBe('2');
       await sh(`cd /var/lib/small && fallocate -l 20M etcd/member/ballast &&
       fallocate -l $(($(df --output=avail . | tail -n1) - 10000))K etcd/filler`);
       const before = await bed.pids();
