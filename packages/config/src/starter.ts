@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import { K0swayError } from '@k0sway/secrets';
-import { stringify } from 'yaml';
+import { Document } from 'yaml';
 import { K0S_API_VERSION } from './k0s/defaults.js';
 import { API_VERSION, DEFAULT_CLUSTER_NAME } from './schema/cluster.js';
 import { type SshFields, sshSchema } from './schema/connection.js';
@@ -16,17 +16,16 @@ export interface StarterOptions {
   withK0sConfig?: boolean;
 }
 
-const K0S_CONFIG = {
-  apiVersion: K0S_API_VERSION,
-  kind: 'ClusterConfig',
-  metadata: { name: 'k0s' },
-  spec: {
-    api: { port: 6443, k0sApiPort: 9443 },
-    network: { provider: 'kuberouter', podCIDR: '10.244.0.0/16', serviceCIDR: '10.96.0.0/12' },
-    storage: { type: 'etcd' },
-    telemetry: { enabled: false },
-  },
+const K0S_SPEC = {
+  api: { port: 6443, k0sApiPort: 9443 },
+  network: { provider: 'kuberouter', podCIDR: '10.244.0.0/16', serviceCIDR: '10.96.0.0/12' },
+  storage: { type: 'etcd' },
+  telemetry: { enabled: false },
 };
+
+const BALANCING_PATH = ['spec', 'k0s', 'config', 'spec', 'network', 'nodeLocalLoadBalancing'];
+const BALANCING_COMMENT = ` Connects each node to every controller, which logs, exec and webhooks need.
+ With a load balancer of your own, set api.externalAddress instead.`;
 
 /** The text of a new cluster file. */
 export function starterFile(options: StarterOptions = {}): string {
@@ -44,9 +43,24 @@ export function starterFile(options: StarterOptions = {}): string {
     role: index < controllerCount ? 'controller' : 'worker',
     ssh: loginOf(address, options),
   }));
-  const spec = { hosts, k0s: withK0sConfig ? { config: K0S_CONFIG } : undefined };
-  const file = { apiVersion: API_VERSION, kind: 'Cluster', metadata: { name }, spec };
-  return stringify(file, { compat: 'yaml-1.1', lineWidth: 0 }).replaceAll('$', () => '$$');
+  const needsBalancing = Math.min(controllerCount, hosts.length) > 1;
+  const config = {
+    apiVersion: K0S_API_VERSION,
+    kind: 'ClusterConfig',
+    metadata: { name: 'k0s' },
+    spec: withK0sConfig ? K0S_SPEC : {},
+  };
+  const spec = { hosts, k0s: withK0sConfig || needsBalancing ? { config } : undefined };
+  const file = new Document(
+    { apiVersion: API_VERSION, kind: 'Cluster', metadata: { name }, spec },
+    { compat: 'yaml-1.1' },
+  );
+  if (needsBalancing) {
+    const balancing = file.createNode({ enabled: true });
+    balancing.commentBefore = BALANCING_COMMENT;
+    file.setIn(BALANCING_PATH, balancing);
+  }
+  return file.toString({ lineWidth: 0 }).replaceAll('$', () => '$$');
 }
 
 function loginOf(target: string, { user = 'root', keyPath }: StarterOptions): SshFields {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Sensitive } from '@k0sway/secrets';
 import { describe, expect, it } from 'vitest';
-import { clusterJsonSchema, defineCluster, renderCluster, starterFile } from '../src/index.js';
+import { clusterJsonSchema, defineCluster, renderCluster, starterFile, valueAt } from '../src/index.js';
 import { file, load, problems } from './support.js';
 
 const DIGEST = 'ab'.repeat(32);
@@ -90,6 +90,18 @@ describe('starterFile', () => {
       { name: '192.0.2.1', role: 'controller' },
       { name: '192.0.2.2', role: 'worker' },
     ]);
+    expect(warnings).toEqual([]);
+  });
+
+  it.each([
+    [{ controllerCount: 3 }, true],
+    [{ controllerCount: 2, withK0sConfig: true }, true],
+    [{ withK0sConfig: true }, undefined],
+    [{ controllerCount: 3, addresses: ['only'] }, undefined],
+  ])('turns on node-local balancing only for several controllers: %o', async (options, enabled) => {
+    const { cluster, warnings } = await load(starterFile(options));
+    const network = valueAt(cluster.k0s.config, 'spec', 'network');
+    expect(valueAt(network, 'nodeLocalLoadBalancing', 'enabled')).toBe(enabled);
     expect(warnings).toEqual([]);
   });
 
