@@ -91,6 +91,25 @@ describe('load balancing', () => {
     expect((await world.plan()).steps).toEqual([]);
   });
 
+  const direct = { role: 'controller', installFlags: ['--disable-components=konnectivity-server'] } as const;
+
+  test.each([
+    ['no balancer', hosts('c1 c2 c3 w1'), {}, true],
+    ['a virtual address alone', hosts('c1 c2 w1'), balanced, true],
+    ['node-local balancing', hosts('c1 c2 w1'), nodeLocal, false],
+    ['a balancer', hosts('c1 c2 w1'), external('lb'), false],
+    ['a balancer of its own', hosts('c1 c2 w1'), { konnectivity: { externalAddress: 'lb' } }, false],
+    ['one controller', hosts('c1 w1'), {}, false],
+    ['no nodes', hosts('c1 c2'), {}, false],
+    ['its server switched off', { c1: direct, c2: direct, ...hosts('w1') }, {}, false],
+  ])('konnectivity with %s: the warning, before the install and after', async (_, hosts, config, warned) => {
+    const world = new World({ hosts, config });
+    const warns = async () => (await world.plan()).notices.join().includes("konnectivity's agents");
+    expect(await warns()).toBe(warned);
+    await world.settle();
+    expect(await warns()).toBe(warned);
+  });
+
   test("each controller's certificate covers the others and the virtual address", async () => {
     const world = new World({
       hosts: hosts('c1 c2'),

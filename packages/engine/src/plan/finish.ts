@@ -1,3 +1,4 @@
+import { konnectivityNotices } from './balancing.js';
 import { deferOutsideWindows } from './deferral.js';
 import type { Draft } from './draft.js';
 import { fingerprintOf } from './fingerprint.js';
@@ -57,6 +58,7 @@ function standingNotices({ declaration, differences }: Draft): string[] {
           `An apply also runs the connect and apply hooks of ${hooked.map(({ host }) => host.name).join(', ')}.`,
         ]
       : []),
+    ...(scope === 'all' ? konnectivityNotices(declaration) : []),
     ...skipped.map(({ error }) => `Going on without a host that does not answer. ${error.message}`),
     ...left.map(({ subject, key, unrepairable }) => `${subject} ${key}: ${unrepairable}`),
   ];

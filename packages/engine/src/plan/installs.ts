@@ -1,10 +1,10 @@
-import { isController, usesInternalEtcd, valueAt } from '@k0sway/config';
+import { isController, usesInternalEtcd } from '@k0sway/config';
 import { itemsOf } from '../compare/difference.js';
 import { compareFiles } from '../compare/files.js';
 import type { Target } from '../declare/declaration.js';
-import { externalServer } from '../declare/endpoints.js';
 import { futureControllers, isStaying, servingControllers } from '../declare/roster.js';
 import { planBackup } from './backup.js';
+import { followingNotices } from './balancing.js';
 import type { After, Draft } from './draft.js';
 import { planBringing, planPlacing } from './staging.js';
 import type { Action, Guard } from './step.js';
@@ -40,7 +40,7 @@ export function planInstalls(draft: Draft, after: After): Installs {
   // Workers must not come to follow a controller that is on its way out.
   const sponsor = api ?? (servingControllers(declaration).some(isStaying) ? undefined : starts[0]);
   for (const worker of workers) starts.push(planJoin(draft, worker, [...after, sponsor]));
-  if (workers.length > 0) noteFollowing(draft);
+  if (workers.length > 0) draft.notices.push(...followingNotices(declaration));
   return { api, controllers: previous, starts };
 }
 
@@ -127,15 +127,4 @@ function planGrowth(draft: Draft, joining: readonly Target[], after: After): str
     'Growing from one controller to two suspends etcd’s quorum, and the API with it, for some seconds.',
   );
   return planBackup(draft, { after });
-}
-
-function noteFollowing(draft: Draft): void {
-  const { config } = draft.declaration;
-  const [first, second] = futureControllers(draft.declaration);
-  const balanced =
-    externalServer(config) ?? valueAt(config, 'spec', 'network', 'nodeLocalLoadBalancing', 'enabled');
-  if (!first || !second || balanced) return;
-  draft.notices.push(
-    `With no load balancer, new workers follow ${first.host.name} alone. Set spec.api.externalAddress or nodeLocalLoadBalancing to spread them.`,
-  );
 }
