@@ -21,8 +21,10 @@ case $("$binary" version) in
 esac
 mkdir -p "${drop_in%/*}"
 printf 'version = %s\n[plugins."%s"]\nrestrict_oom_score_adj = true\n' $format $plugin >"$drop_in"
+# Nor may it allow every device, as it would for privileged pods such as kube-proxy.
+printf '[plugins."%s".containerd.runtimes.runc]\nprivileged_without_host_devices = true\n' $plugin >>"$drop_in"
 
-[ ! -e /etc/sandbox/online ] || exit 0
+[ ! -e /etc/sandbox/online ] || [ -d /mnt/sandbox-bundles ] || exit 0
 
 data_dir=$(sed -n 's/.*--data-dir=\([^ "'\'']*\).*/\1/p' "$2")
 images=${data_dir:-/var/lib/k0s}/images

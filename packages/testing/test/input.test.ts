@@ -19,6 +19,9 @@ describe('sandbox options', () => {
   it.each([
     [{ k0s: 'stand-in@new' }, 'is not a k0s version'],
     [{ k0s: './missing' }, 'neither a k0s version nor a file'],
+    [{ k0s: 'v1.36.3', imageBundles: ['./missing.tar'] }, './missing.tar is not a file'],
+    [{ k0s: 'v1.36.3', imageBundles: [tmpdir()] }, 'is not a file'],
+    [{ imageBundles: [process.execPath] }, 'The stand-in runs no images'],
     [{ workers: 201 }, 'from 0 to 200, not 201'],
     [{ controllers: 0, workers: 0 }, 'from 1 to 200, not 0'],
     [{ latencyMs: -1 }, 'from 0 to 5000, not -1'],

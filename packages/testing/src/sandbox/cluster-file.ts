@@ -6,19 +6,23 @@ import { allowCgroupV1 } from './cgroup-v1.js';
 import type { K0sChoice } from './k0s-choice.js';
 import { sandboxPaths, type SandboxState } from './state.js';
 
-/** These need images that an offline host does not have. */
+/** These need images that an offline host has only from a bundle. */
 const OFFLINE_FLAG = '--disable-components=coredns,kube-proxy,metrics-server,konnectivity-server';
 const OFFLINE_SPEC = { network: { provider: 'custom' }, images: { default_pull_policy: 'Never' } };
+/** Without it, konnectivity serves one controller alone. */
+const BALANCED_SPEC = { network: { nodeLocalLoadBalancing: { enabled: true } } };
 
 /** The text of the sandbox's k0sway.yaml. With no `binaryPath`, the release is downloaded. */
 export function renderClusterFile(state: SandboxState, k0s: K0sChoice, binaryPath?: string): string {
   const { key, knownHosts } = sandboxPaths(state.dir);
-  const apiPort = state.hosts.find((host) => host.apiPort)?.apiPort;
+  const controllers = state.hosts.filter(({ role }) => role === 'controller');
+  const apiPort = controllers[0]?.apiPort;
+  const hasImages = state.online || state.bundled;
   const hosts = state.hosts.map(({ name, role, port }) => ({
     role,
     hostname: name,
     k0sBinaryPath: binaryPath,
-    installFlags: role === 'controller' && !state.online ? [OFFLINE_FLAG] : undefined,
+    installFlags: role === 'controller' && !hasImages ? [OFFLINE_FLAG] : undefined,
     ssh: {
       address: '127.0.0.1',
       port,
@@ -31,7 +35,10 @@ export function renderClusterFile(state: SandboxState, k0s: K0sChoice, binaryPat
     apiVersion: 'k0s.k0sproject.io/v1beta1',
     kind: 'ClusterConfig',
     metadata: { name: 'k0s' },
-    spec: { ...(!state.online && OFFLINE_SPEC), telemetry: { enabled: false } },
+    spec: {
+      ...(hasImages ? controllers.length > 1 && BALANCED_SPEC : OFFLINE_SPEC),
+      telemetry: { enabled: false },
+    },
   };
   const options = apiPort && { kubeconfig: { server: `https://127.0.0.1:${apiPort}` } };
   const spec = { hosts, k0s: { version: k0s.version, config }, options };

@@ -3,7 +3,7 @@ import { K0swayError } from '@k0sway/secrets';
 import { hostKey, loginKey } from './keys.js';
 import { answersSsh } from './network.js';
 import { isInstalled, run } from './programs.js';
-import { sandboxId, type SandboxHost, type SandboxState } from './state.js';
+import { sandboxId, sandboxPaths, type SandboxHost, type SandboxState } from './state.js';
 
 const BOOT_TIMEOUT_MS = 120_000;
 
@@ -59,6 +59,7 @@ export async function createContainer(state: SandboxState, host: SandboxHost): P
     '--ulimit=nproc=20000:20000',
     // containerd cannot put an overlay on the container's own overlay.
     '--volume=/var/lib',
+    ...(state.bundled ? [`--volume=${sandboxPaths(state.dir).bundles}:/mnt/sandbox-bundles:ro`] : []),
     '--tmpfs=/run:exec,mode=755',
     // A reboot ends init with a signal.
     '--restart=on-failure',

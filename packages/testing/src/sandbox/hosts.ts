@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import * as containers from './container.js';
+import { shareImageBundles } from './image-bundles.js';
 import { loginKey, writeKnownHosts } from './keys.js';
 import { pinGateway } from './network.js';
 import { run } from './programs.js';
@@ -9,6 +10,7 @@ import { writeState, type SandboxHost, type SandboxState } from './state.js';
 export async function bringUp(
   before: SandboxState,
   state: SandboxState,
+  imageBundles: readonly string[],
   signal?: AbortSignal,
 ): Promise<void> {
   const surplus = before.hosts.filter((host) => !state.hosts.includes(host));
@@ -17,6 +19,7 @@ export async function bringUp(
   await forEachHost(surplus.filter(exists), (host) => containers.removeContainer(state, host));
   await writeState(state);
   await Promise.all([loginKey(state.dir), writeKnownHosts(state)]);
+  if (state.bundled) await shareImageBundles(state.dir, imageBundles);
 
   await forEachHost(state.hosts, async (host) => {
     signal?.throwIfAborted();

@@ -6,6 +6,7 @@ import { renderClusterFile, writeClusterFile } from './cluster-file.js';
 import { findEngine } from './container-engine.js';
 import { awaitHosts, bringUp } from './hosts.js';
 import { ensureImage, type Init } from './image.js';
+import { checkImageBundles } from './image-bundles.js';
 import { chooseK0s, type K0sChoice } from './k0s-choice.js';
 import { checkLimits, layOutHosts, type Size } from './layout.js';
 import { createNetwork, hasNetwork } from './network.js';
@@ -17,6 +18,8 @@ export interface SandboxOptions extends Size {
   dir: string;
   /** `stand-in[@VERSION]` (the default), a release's version, or the path of a k0s binary. */
   k0s?: string;
+  /** Paths of archives that hold k0s's images. With any, no component is switched off. */
+  imageBundles?: readonly string[];
   /** Added to each SSH round trip. */
   latencyMs?: number;
   init?: Init;
@@ -34,8 +37,14 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   const dir = resolve(options.dir);
   checkFolder(dir);
   const k0s = await chooseK0s(options.k0s);
+  const { imageBundles = [] } = options;
+  checkImageBundles(imageBundles, k0s);
   const engine = findEngine();
-  const kind = { init: options.init ?? 'systemd', online: k0s.kind === 'release' };
+  const kind = {
+    init: options.init ?? 'systemd',
+    online: k0s.kind === 'release',
+    bundled: imageBundles.length > 0,
+  };
   const stored = await readState(dir);
   // A run that was killed leaves its folder behind, but not its hosts.
   const previous = stored && (await hasNetwork(engine, sandboxId(dir))) ? stored : undefined;
@@ -50,7 +59,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     const subnet = previous?.subnet ?? (await createNetwork(engine, sandboxId(dir)));
     const before = previous ?? { dir, engine, image, ...kind, subnet, latencyMs: 0, hosts: [] };
     const state = { ...before, latencyMs: options.latencyMs ?? 0, hosts: await layOutHosts(before, options) };
-    await bringUp(before, state, options.signal);
+    await bringUp(before, state, imageBundles, options.signal);
 
     const sandbox = new Sandbox(state, callOff);
     const text = renderClusterFile(state, k0s, await binaryPath(sandbox, k0s));
@@ -77,9 +86,11 @@ function checkFolder(dir: string): void {
   if (existsSync(own) && readdirSync(own).length > 0) throw inUse(own);
 }
 
-function checkKind(previous: SandboxState, wanted: Pick<SandboxState, 'init' | 'online'>): void {
-  if (previous.init !== wanted.init || previous.online !== wanted.online) {
-    const hosts = `${previous.online ? 'online' : 'offline'} ${previous.init} hosts`;
+function checkKind(previous: SandboxState, wanted: Pick<SandboxState, 'init' | 'online' | 'bundled'>): void {
+  const describe = ({ online, init, bundled }: typeof wanted): string =>
+    `${online ? 'online' : 'offline'} ${init} hosts ${bundled ? 'with' : 'without'} image bundles`;
+  const hosts = describe(previous);
+  if (hosts !== describe(wanted)) {
     throw new K0swayError('sandbox-differs', `The sandbox has ${hosts}, which cannot be changed`, {
       kind: 'refused',
       hint: 'Remove it first, with `k0sway sandbox down`. Only hosts for a k0s release are online.',

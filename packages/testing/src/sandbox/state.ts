@@ -26,6 +26,8 @@ export interface SandboxState {
   /** The first three parts of every address, as `10.213.7`. */
   subnet: string;
   online: boolean;
+  /** Whether the hosts get k0s's images from bundles. */
+  bundled: boolean;
   latencyMs: number;
   hosts: SandboxHost[];
 }
@@ -35,9 +37,12 @@ export function sandboxId(dir: string): string {
   return `k0sway-${createHash('sha256').update(resolve(dir)).digest('hex').slice(0, 10)}`;
 }
 
-export function sandboxPaths(dir: string): Record<'clusterFile' | 'key' | 'knownHosts' | 'own', string> {
+export function sandboxPaths(
+  dir: string,
+): Record<'bundles' | 'clusterFile' | 'key' | 'knownHosts' | 'own', string> {
   const own = resolve(dir, '.sandbox');
   return {
+    bundles: join(own, 'bundles'),
     clusterFile: resolve(dir, 'k0sway.yaml'),
     key: join(own, 'id_ed25519'),
     knownHosts: join(own, 'known_hosts'),

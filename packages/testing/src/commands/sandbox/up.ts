@@ -9,6 +9,7 @@ export class SandboxUp extends K0swayCommand<typeof SandboxUp> {
   static override examples = [
     'k0sway sandbox up --controllers 3 --workers 2',
     'k0sway sandbox up --dir lab --k0s v1.34.3+k0s.0 --latency 50',
+    'k0sway sandbox up --k0s ./k0s --image-bundle ./k0s-airgap-bundle.tar',
   ];
   static override flags = {
     dir: dirFlag,
@@ -18,6 +19,11 @@ export class SandboxUp extends K0swayCommand<typeof SandboxUp> {
       default: 'stand-in',
       helpValue: 'stand-in[@VERSION]|VERSION|PATH',
       summary: 'The k0s that the file names: an imitation, a release or a local binary.',
+    }),
+    'image-bundle': Flags.string({
+      multiple: true,
+      helpValue: 'PATH',
+      summary: "An archive of k0s's images for the hosts, so that every default component runs.",
     }),
     latency: Flags.integer({ default: 0, helpValue: 'MS', summary: 'Add this to each SSH round trip.' }),
     init: Flags.option({ options: ['systemd', 'openrc'] as const })({
@@ -34,6 +40,7 @@ export class SandboxUp extends K0swayCommand<typeof SandboxUp> {
       controllers,
       workers,
       k0s,
+      imageBundles: this.flags['image-bundle'],
       latencyMs,
       init,
       keep: true,
