@@ -53,7 +53,7 @@ await build({
   splitting: true,
   format: 'esm',
   platform: 'node',
-  target: 'node20.19',
+  target: 'node26',
   // Names stay, for stack traces.
   minifySyntax: true,
   minifyWhitespace: true,

@@ -40,7 +40,7 @@ it('has TypeScript examples that compile', () => {
   const options = {
     strict: true,
     skipLibCheck: true,
-    target: ts.ScriptTarget.ES2023,
+    target: ts.ScriptTarget.ES2025,
     module: ts.ModuleKind.NodeNext,
     customConditions: ['k0sway-source'],
     types: ['node'],

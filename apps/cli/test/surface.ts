@@ -27,7 +27,7 @@ export function flagsOf(command: Command.Class) {
 export function jsonShapes() {
   const program = ts.createProgram([INDEX], {
     strict: true,
-    target: ts.ScriptTarget.ES2023,
+    target: ts.ScriptTarget.ES2025,
     module: ts.ModuleKind.NodeNext,
     customConditions: ['k0sway-source'],
     types: ['node'],

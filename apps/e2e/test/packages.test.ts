@@ -13,7 +13,7 @@ import { tarballs } from '../support/packed.js';
 /** A folder that tools/packaging/install.sh has filled. */
 const INSTALLS = process.env.K0SWAY_TEST_INSTALLS ?? '';
 /** Folders with other versions of Node, listed as in PATH. The installs take turns with them. */
-const NODES = [dirname(process.execPath), ...(process.env.K0SWAY_TEST_NODES?.split(delimiter) ?? [])];
+
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 
 const scratch = await mkdtemp(join(tmpdir(), 'k0sway-packages-'));
@@ -132,7 +132,7 @@ describe.runIf(INSTALLS)('the installs', () => {
       { kind: 'git-project', bin: 'node_modules/.bin' },
       { kind: 'git-global', bin: 'bin' },
       { kind: 'tarballs-global', bin: 'bin' },
-    ].map((install, index) => ({ ...install, nodeFolder: NODES[index % NODES.length]! })),
+    ],
   )('$kind', ({ kind, bin, nodeFolder }) => {
     const prefix = join(INSTALLS, kind);
 

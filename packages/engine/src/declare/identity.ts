@@ -2,7 +2,6 @@
 import type { Cluster } from '@k0sway/config';
 import { quote } from 'shlex';
 import type { Problem } from '../errors.js';
-import { groupBy } from '../group-by.js';
 import { clusterId } from '../observe/cluster-id.js';
 import type { ObservedHost } from '../observe/facts.js';
 import { speakerAmong } from '../observe/state.js';
@@ -40,7 +39,7 @@ export function otherNameProblems(
   { formerName }: Memory,
   renamedFrom: readonly string[] = [],
 ): Problem[] {
-  const byName = groupBy(observed, ({ facts: { record } }) => record && (record.cluster ?? formerName));
+  const byName = Map.groupBy(observed, ({ facts: { record } }) => record && (record.cluster ?? formerName));
   return [...byName].flatMap(([recorded, [first, ...more]]) => {
     if (!first || !recorded || recorded === name || renamedFrom.includes(recorded)) return [];
     const others = more.length > 0 ? `, as do ${more.length} more hosts` : '';

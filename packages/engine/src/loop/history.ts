@@ -1,7 +1,6 @@
 import { type Host, isController } from '@k0sway/config';
 import pMap from 'p-map';
 import { asError } from '../errors.js';
-import { groupBy } from '../group-by.js';
 import { linesOf } from '../host/sections.js';
 import type { Observation } from '../observe/facts.js';
 import { operatorName } from '../operator.js';
@@ -61,7 +60,7 @@ export async function noteInHistory(
 ): Promise<void> {
   const entries = entriesOf(report);
   const shared = entries.filter(({ host, entry }) => host === undefined || entry.outcome === 'removed');
-  const own = groupBy(entries, ({ host }) => host);
+  const own = Map.groupBy(entries, ({ host }) => host);
   const outcomes = new Map(report.hosts.map(({ name, outcome }) => [name, outcome]));
   const controllers = new Set(
     observation.hosts.map(({ host }) => host).filter(({ role }) => isController(role)),
@@ -108,7 +107,7 @@ async function append(
 function entriesOf(report: RunReport): { host?: string; entry: HistoryEntry }[] {
   const at = new Date().toISOString();
   const by = operatorName();
-  const taken = groupBy(
+  const taken = Map.groupBy(
     report.steps.filter(({ status }) => status !== 'skipped'),
     ({ host }) => host,
   );

@@ -2,7 +2,6 @@ import { isController } from '@k0sway/config';
 import type { Declaration, Target } from '../declare/declaration.js';
 import { changesVersion, servingControllers } from '../declare/roster.js';
 import { refuse } from '../errors.js';
-import { groupBy } from '../group-by.js';
 import { planBackup } from './backup.js';
 import { controllerGuards } from './controllers.js';
 import type { After, Draft } from './draft.js';
@@ -64,7 +63,7 @@ function planFollowing(draft: Draft, after: After): void {
 
 /** Nothing can be rolled back later, so one host tries each binary first: its URL, its digest and k0s.yaml. */
 function planTrials(draft: Draft, controllersFirst: readonly Target[]): string[] {
-  return [...groupBy(controllersFirst, ({ binary }) => binary.sha256).values()].flatMap(([first]) =>
+  return [...Map.groupBy(controllersFirst, ({ binary }) => binary.sha256).values()].flatMap(([first]) =>
     first
       ? draft.add(first.host.name, { kind: 'try-binary' }, `Try k0s ${first.binary.version}, and discard it`)
       : [],

@@ -1,6 +1,5 @@
 import type { ClusterDifference, Subject } from '../compare/difference.js';
 import type { Declaration, Target } from '../declare/declaration.js';
-import { groupBy } from '../group-by.js';
 import type { KubeNode } from '../kube/objects.js';
 import { nodesByName } from '../observe/cluster.js';
 import type { PlanOptions } from './options.js';
@@ -39,7 +38,7 @@ export class Draft {
     readonly options: PlanOptions,
   ) {
     this.nodes = nodesByName(declaration.live);
-    this.#byHost = groupBy(differences, ({ host }) => host);
+    this.#byHost = Map.groupBy(differences, ({ host }) => host);
   }
 
   /** Returns the step's id. `host` is absent for a step that acts on the cluster. */

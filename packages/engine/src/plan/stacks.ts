@@ -3,7 +3,6 @@ import type { ClusterDifference } from '../compare/difference.js';
 import { stackForm } from '../declare/applied.js';
 import type { Target } from '../declare/declaration.js';
 import { futureControllers } from '../declare/roster.js';
-import { groupBy } from '../group-by.js';
 import type { After, Draft } from './draft.js';
 import { planParking, manifestsLost, objectsLost } from './pruning.js';
 
@@ -23,10 +22,10 @@ export function planStacks(draft: Draft, served: After, charts: string | undefin
   const ofStacks = draft.differences.filter(
     ({ subject, item }) => item && (subject === 'stack' || subject === 'object'),
   );
-  return [...groupBy(ofStacks, ({ item = '' }) => item)].map(([name, differences]) => {
+  return [...Map.groupBy(ofStacks, ({ item = '' }) => item)].map(([name, differences]) => {
     const stack = draft.declaration.stacks?.find((declared) => declared.name === name);
     const objects = differences.filter(({ subject }) => subject === 'object');
-    const work = { name, stack, objects, directories: groupBy(differences, ({ host }) => host) };
+    const work = { name, stack, objects, directories: Map.groupBy(differences, ({ host }) => host) };
     const done = stack?.release
       ? planRelease(draft, work, api)
       : planApplying(draft, work, stack?.after.length ? [...api, charts] : api);

@@ -60,7 +60,8 @@ export async function dialThrough(
 
 export async function dialProgram(commandLine: string, env: NodeJS.ProcessEnv): Promise<Wire> {
   const program = await startShell(`exec ${commandLine}`, env);
-  const stream = Duplex.from({ readable: program.stdout, writable: program.stdin });
+  // Node takes a pair of its own streams too, which its types leave out.
+  const stream = Duplex.from({ readable: program.stdout, writable: program.stdin } as unknown as Duplex);
   stream.once('close', () => program.stop());
   return { stream, complaint: overhear(program.stderr) };
 }

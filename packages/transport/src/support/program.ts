@@ -41,7 +41,7 @@ export async function startProgram(
     // execa's own promise also waits for the pipes, which a background process can keep open.
     exited: new Promise((resolve) => {
       if (child.pid === undefined) resolve(undefined);
-      else child.once('exit', resolve);
+      else child.nodeChildProcess.once('exit', resolve);
     }),
     stop() {
       for (const stream of [stdin, stdout, stderr]) stream.destroy();

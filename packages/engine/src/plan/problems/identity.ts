@@ -3,7 +3,6 @@ import type { Declaration, Target } from '../../declare/declaration.js';
 import { otherAuthorityProblems, otherNameProblems } from '../../declare/identity.js';
 import { isGoing } from '../../declare/roster.js';
 import type { Problem } from '../../errors.js';
-import { groupBy } from '../../group-by.js';
 import { clusterId, clusterIdReader } from '../../observe/cluster-id.js';
 import { hasJoined } from '../../observe/state.js';
 import type { Draft } from '../draft.js';
@@ -79,7 +78,7 @@ function ourClusterId({ declaration, options }: Draft, holders: readonly Holder[
 /** The controllers decide. Among them the most win, and then the first. */
 function commonest(holders: readonly Holder[]): string | undefined {
   const controllers = holders.filter(({ target }) => isController(target.host.role));
-  const votes = groupBy(controllers.length > 0 ? controllers : holders, ({ id }) => id);
+  const votes = Map.groupBy(controllers.length > 0 ? controllers : holders, ({ id }) => id);
   const [winner] = [...votes].sort(([, a], [, b]) => b.length - a.length);
   return winner?.[0];
 }

@@ -3,7 +3,6 @@ import type { NodeMarks } from '@k0sway/config';
 import { K0swayError } from '@k0sway/secrets';
 import pMap from 'p-map';
 import { marksForm, ownedMarks } from '../../compare/marks.js';
-import { groupBy } from '../../group-by.js';
 import { editNodes, type NodePatch, readNodes } from '../../kube/nodes.js';
 import { type KubeNode, taintKey } from '../../kube/objects.js';
 import { MARKS_ANNOTATION } from '../../kube/paths.js';
@@ -44,7 +43,7 @@ export function markNodes(run: Run, { action }: StepOf<'mark-nodes'>): Promise<v
         );
   return waitForNodes(run, async () => {
     const due = await readNodes(api, [...left.keys()]);
-    const alike = groupBy(due, (node) => (edit(node)?.spec.taints ? TAINTS : JSON.stringify(edit(node))));
+    const alike = Map.groupBy(due, (node) => (edit(node)?.spec.taints ? TAINTS : JSON.stringify(edit(node))));
     const batches = [...alike].flatMap(([patch, nodes]) =>
       inBatches(nodes).map((batch) => ({ patch, batch })),
     );
@@ -55,7 +54,7 @@ export function markNodes(run: Run, { action }: StepOf<'mark-nodes'>): Promise<v
 }
 
 function inBatches(nodes: readonly KubeNode[]): KubeNode[][] {
-  return [...groupBy(nodes, (_, index) => Math.floor(index / NODES_IN_A_CALL)).values()];
+  return [...Map.groupBy(nodes, (_, index) => Math.floor(index / NODES_IN_A_CALL)).values()];
 }
 
 /** Only marks that we set are ever removed. */

@@ -12,7 +12,6 @@ import {
 } from '../../declare/k0s-config.js';
 import { futureControllers } from '../../declare/roster.js';
 import type { Problem } from '../../errors.js';
-import { groupBy } from '../../group-by.js';
 import { linesOf } from '../../host/sections.js';
 import { hasJoined } from '../../observe/state.js';
 import type { Session } from '../../session.js';
@@ -34,7 +33,7 @@ export async function portProblems(
   newcomers: readonly Target[],
 ): Promise<Problem[]> {
   const routes = neededRoutes(declaration, new Set(newcomers));
-  const silent = groupBy(
+  const silent = Map.groupBy(
     routes.filter(({ to }) => !to.facts.process),
     ({ to }) => to,
   );
@@ -56,7 +55,7 @@ export async function portProblems(
       ({ to, port }) => open.get(to)?.includes(String(port)) ?? hasJoined(to.facts),
     );
     const tried = await pMap(
-      groupBy(testable, ({ from }) => from),
+      Map.groupBy(testable, ({ from }) => from),
       ([from, outgoing]) => closedRoutes(session, from, outgoing),
       {
         concurrency: HOSTS_AT_ONCE,
