@@ -74,3 +74,18 @@ test('a controller goes by its system’s name, whatever its node is called', as
   const target = await world.set('c1', {}, { hostname: 'IP-10' }).target('c1');
   expect([target.nodeName, autopilotName(target)]).toEqual(['c1', 'ip-10']);
 });
+
+test.each([
+  ['v1.34.11+k0s.0', 'other'],
+  ['v1.34.12+k0s.0', 'w1'],
+  ['v1.35.9+k0s.0', 'w1'],
+  ['v1.36.4+k0s.1', 'other'],
+  ['v1.36.5+k0s.0', 'w1'],
+  ['v1.37.4+k0s.0', 'w1'],
+  ['v1.38.0+k0s.0', 'w1'],
+])('with AUTOPILOT_HOSTNAME, a worker on %s goes by %s', async (version, name) => {
+  const fields = { environment: { AUTOPILOT_HOSTNAME: 'other' } };
+  const world = await World.running({ hosts: { c1: fields, w1: fields }, version });
+  expect(autopilotName(await world.target('w1'))).toBe(name);
+  expect(autopilotName(await world.target('c1'))).toBe('other');
+});
