@@ -176,6 +176,15 @@ describe('the server that a kubelet follows', () => {
     expect(servers(await world.plan())).toEqual({ w1: 'https://10.0.1.1:7443' });
   });
 
+  test('the port does not change under a worker that is still to be drained', async () => {
+    const going = { w2: { reset: true } };
+    const direct = await running('c1 w1 w2');
+    expect(await direct.edit({ config: port, hosts: going }).refusal()).toBe('stranded-worker');
+    const behind = await running('c1 w1 w2', balancer('a.example:443'));
+    const config = { api: { externalAddress: 'a.example:443', port: 7443 } };
+    expect(await behind.edit({ config, hosts: going }).refusal()).toBeUndefined();
+  });
+
   test('the port does not change while a worker has to wait for its window', async () => {
     const maintenanceWindow = { day: 'Sunday', start: '02:00', duration: '2h' };
     const world = await World.running({

@@ -3,7 +3,7 @@ import { futureControllers, isFresh } from '../declare/roster.js';
 import { planAddOns, planChartInputs } from './add-ons.js';
 import type { After, Draft } from './draft.js';
 import { planInstalls } from './installs.js';
-import { requireWorkersFollow } from './port-change.js';
+import { requireDrainsConnected, requireWorkersFollow } from './port-change.js';
 import { planRemovals, planStaleMembers } from './removals.js';
 import { Upkeep } from './upkeep.js';
 
@@ -32,6 +32,7 @@ export function planLivingCluster(draft: Draft): void {
   planRemovals(draft, [hostsDone, ...draft.idsOf('write-stack')]);
   planRevoking(draft, installs.starts);
   requireWorkersFollow(draft);
+  requireDrainsConnected(draft);
 }
 
 /** One step for all nodes, so that those with the same marks share a call. */

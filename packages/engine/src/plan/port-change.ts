@@ -1,11 +1,13 @@
 import type { Target } from '../declare/declaration.js';
-import { directServer } from '../declare/endpoints.js';
-import { changesApiPort, servingControllers } from '../declare/roster.js';
+import { directServer, serverForWorkers } from '../declare/endpoints.js';
+import { changesApiPort, isGoing, servingControllers } from '../declare/roster.js';
 import { refusal } from '../errors.js';
+import { holdsControllerRole } from '../observe/state.js';
 import type { Change } from './change.js';
 import { mustWait } from './deferral.js';
 import type { Draft } from './draft.js';
 import type { Step } from './step.js';
+import { canDrain } from './workers.js';
 
 /** The controller that gets a new port first, and takes the workers over while the others still serve the old one. */
 export function portPioneer({ declaration }: Draft, workers: readonly Change[]): Target | undefined {
@@ -36,5 +38,25 @@ export function requireWorkersFollow(draft: Draft): void {
     message,
     'Apply within its window, or with --ignore-window.',
     stranded.host,
+  );
+}
+
+/** Removals come last, and a kubelet that has lost its API server confirms no eviction. */
+export function requireDrainsConnected(draft: Draft): void {
+  const { targets } = draft.declaration;
+  const moving = targets.find((target) => changesApiPort(target) && !isGoing(target));
+  if (!moving) return;
+  const { port } = new URL(serverForWorkers(moving));
+  const stranded = targets.find((target) => {
+    const { kubeletServer } = target.facts;
+    const isCutOff = kubeletServer !== undefined && new URL(kubeletServer).port !== port;
+    return isGoing(target) && !holdsControllerRole(target.facts) && isCutOff && canDrain(draft, target);
+  });
+  if (!stranded) return;
+  throw refusal(
+    'stranded-worker',
+    'would be cut off by the API’s new port before it is drained.',
+    'Remove or rebuild it first, and change the port in a run of its own.',
+    stranded.host.name,
   );
 }
