@@ -50,6 +50,12 @@ describe('worker profiles', () => {
     expect(restartedWorkers(await world.edit({ config: {} }).plan())).toEqual(expected);
   });
 
+  test('to name the default balancer restarts no worker', async () => {
+    const config = { network: { nodeLocalLoadBalancing: { enabled: true, type: 'EnvoyProxy' } } };
+    const world = await World.running({ ...file, config: balancing });
+    expect(restartedWorkers(await world.edit({ config }).plan())).toEqual([]);
+  });
+
   test('workers restart, and join, only once the profiles are out', async () => {
     const plan = await (await World.running(file)).edit({ config: balancing, hosts: hosts('w3') }).plan();
     expect(ancestry(plan)('await-profiles')).toContain('c1/change');

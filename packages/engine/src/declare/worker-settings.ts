@@ -108,10 +108,16 @@ function profilePart(config: ValueMap | undefined): ValueMap {
       network: {
         clusterDomain: unlessDefault('cluster.local', at('network', 'clusterDomain')),
         dualStack: { enabled: unlessDefault(false, at('network', 'dualStack', 'enabled')) },
-        nodeLocalLoadBalancing: balanced ? at('network', 'nodeLocalLoadBalancing') : undefined,
+        nodeLocalLoadBalancing: balanced
+          ? balancingPart(at('network', 'nodeLocalLoadBalancing') as ValueMap)
+          : undefined,
       },
     },
   };
+}
+
+function balancingPart(balancing: ValueMap): ValueMap {
+  return { ...balancing, type: unlessDefault('EnvoyProxy', balancing.type) };
 }
 
 export function profileName(flags: Flags): string {
