@@ -7,6 +7,7 @@ import { hosts, stepsOf, V34, World } from './world.js';
 
 const V35 = 'v1.35.5+k0s.0';
 const V36 = 'v1.36.3+k0s.2';
+const V37 = 'v1.37.4+k0s.0';
 
 describe('cgroup v1', () => {
   const cgroups = { version: 1, controllers: ['cpu'] } as const;
@@ -131,5 +132,26 @@ describe('a CA that is there before k0s', () => {
     ).toBe('controllers-lost');
     const joined = { caCertificate: OUR_CA, kubeletServer: 'https://10.0.1.1:6443' };
     expect(await fresh().set('w1', joined).refusal()).toBe('controllers-lost');
+  });
+});
+
+describe('the pod range under dynamic configuration', () => {
+  const range = { network: { podCIDR: '10.50.0.0/16' } };
+  async function dynamic(version: string, config: object) {
+    const world = await World.running({ hosts: hosts('c1'), version, config, k0s: { dynamicConfig: true } });
+    world.live = { ...world.live, dynamicConfig: { spec: range } };
+    return world;
+  }
+
+  test.each(['all', 'upgrade'] as const)('must be in k0s.yaml for 1.37 (%s)', async (scope) => {
+    expect(await (await dynamic(V35, {})).edit({ version: V36 }).refusal({ scope })).toBeUndefined();
+    expect(await (await dynamic(V36, {})).edit({ version: V37 }).refusal({ scope })).toBe('pod-range');
+    expect(await (await dynamic(V36, range)).edit({ version: V37 }).refusal({ scope })).toBeUndefined();
+  });
+
+  test('is not dropped from there by a later change', async () => {
+    const world = await dynamic(V37, range);
+    expect(await world.refusal()).toBeUndefined();
+    expect(await world.edit({ config: { api: { k0sApiPort: 9444 } } }).refusal()).toBe('pod-range');
   });
 });

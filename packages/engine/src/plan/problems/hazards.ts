@@ -7,12 +7,20 @@ import { ETCD_STEPS, etcdMinorOf } from '../etcd-versions.js';
 import { cgroupV1Problems } from './cgroups.js';
 import { dropInProblems } from './drop-ins.js';
 import { type HostProblems, onHost } from './on-host.js';
+import { podRangeProblems } from './pod-range.js';
 
-/** What the k0s that a host is to run refuses to start with. */
+/** What the k0s that a host is to run refuses to start with, or would misread. */
 export function hazardProblems(draft: Draft): Problem[] {
   const staying = draft.declaration.targets.filter((target) => isFresh(target) || target.intent === 'keep');
   return [
-    ...staying.flatMap((target) => onHost(target, cgroupV1Problems(draft, target), dropInProblems(target))),
+    ...staying.flatMap((target) =>
+      onHost(
+        target,
+        cgroupV1Problems(draft, target),
+        dropInProblems(target),
+        podRangeProblems(draft, target),
+      ),
+    ),
     ...etcdProblems(draft.declaration, staying),
   ];
 }
