@@ -155,3 +155,14 @@ describe('the pod range under dynamic configuration', () => {
     expect(await world.edit({ config: { api: { k0sApiPort: 9444 } } }).refusal()).toBe('pod-range');
   });
 });
+
+test('a host with no nameserver is told of when it is to run pods on 1.37', async () => {
+  const { lacksNameserver } = parseMachine(new Map([['no-nameserver', '']]), 0);
+  const notices = async (version: string) => {
+    const world = new World({ hosts: hosts('c1 w1 w2'), version });
+    for (const name of ['c1', 'w1']) world.set(name, {}, { lacksNameserver });
+    return (await world.plan()).notices.join();
+  };
+  expect(await notices(V37)).toContain('no nameserver on w1.');
+  expect(await notices(V36)).not.toContain('nameserver');
+});

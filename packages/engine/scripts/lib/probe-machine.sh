@@ -25,6 +25,7 @@ probe_machine() {
   show_line selinux /sys/fs/selinux/enforce
   show_line cgroup-v2 /sys/fs/cgroup/cgroup.controllers
   section cgroup-v1 && printf '%s\n' /sys/fs/cgroup/*/cgroup.procs
+  grep -qs '^[[:space:]]*nameserver[[:space:]]' /etc/resolv.conf || section no-nameserver
   section addresses && ip -o addr show scope global
   section default-route && ip route show default
   nearest "$DATA_DIR" && section disk && timeout 10 df -Pk "$existing"

@@ -20,6 +20,7 @@ export interface Machine {
   freeDiskBytes?: number;
   cgroups: { version: 1 | 2; controllers: readonly string[] };
   selinuxEnforcing: boolean;
+  lacksNameserver?: boolean;
   addresses: readonly { interface: string; address: string }[];
   defaultInterface?: string;
   /** Known only while k0s is not running. */

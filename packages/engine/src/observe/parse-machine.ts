@@ -25,6 +25,7 @@ export function parseMachine(sections: Sections, receivedAt: number): Machine {
     freeDiskBytes: kibibytes(/ (\d+) +\d+% /.exec(text('disk') ?? '')?.[1]),
     cgroups: parseCgroups(sections),
     selinuxEnforcing: text('selinux') === '1',
+    lacksNameserver: sections.has('no-nameserver'),
     addresses: linesOf(text('addresses')).flatMap(parseAddress),
     defaultInterface: / dev (\S+)/.exec(text('default-route') ?? '')?.[1],
     listeningPorts: linesOf(text('listening')).map(parsePort),

@@ -2,6 +2,7 @@ import { konnectivityNotices } from './balancing.js';
 import { deferOutsideWindows } from './deferral.js';
 import type { Draft } from './draft.js';
 import { fingerprintOf } from './fingerprint.js';
+import { resolverNotices } from './resolver.js';
 import type { Plan, Step } from './step.js';
 
 /** Makes a plain value of the draft, with the steps that must wait for a maintenance window set aside. */
@@ -59,6 +60,7 @@ function standingNotices({ declaration, differences }: Draft): string[] {
         ]
       : []),
     ...(scope === 'all' ? konnectivityNotices(declaration) : []),
+    ...resolverNotices(declaration),
     ...skipped.map(({ error }) => `Going on without a host that does not answer. ${error.message}`),
     ...left.map(({ subject, key, unrepairable }) => `${subject} ${key}: ${unrepairable}`),
   ];
