@@ -46,10 +46,11 @@ export function requireDrainsConnected(draft: Draft): void {
   const { targets } = draft.declaration;
   const moving = targets.find((target) => changesApiPort(target) && !isGoing(target));
   if (!moving) return;
-  const { port } = new URL(serverForWorkers(moving));
+  const { port } = new URL(serverForWorkers({ ...moving, config: moving.facts.config }));
+  if (port === new URL(serverForWorkers(moving)).port) return;
   const stranded = targets.find((target) => {
     const { kubeletServer } = target.facts;
-    const isCutOff = kubeletServer !== undefined && new URL(kubeletServer).port !== port;
+    const isCutOff = kubeletServer !== undefined && new URL(kubeletServer).port === port;
     return isGoing(target) && !holdsControllerRole(target.facts) && isCutOff && canDrain(draft, target);
   });
   if (!stranded) return;
