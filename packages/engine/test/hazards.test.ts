@@ -140,7 +140,7 @@ describe('the pod range under dynamic configuration', () => {
   async function dynamic(version: string, config: object) {
     const world = await World.running({ hosts: hosts('c1'), version, config, k0s: { dynamicConfig: true } });
     world.live = { ...world.live, dynamicConfig: { spec: range } };
-    return world;
+    return world.set('c1', { etcdVersion: '3.6.14' });
   }
 
   test.each(['all', 'upgrade'] as const)('must be in k0s.yaml for 1.37 (%s)', async (scope) => {
@@ -165,4 +165,11 @@ test('a host with no nameserver is told of when it is to run pods on 1.37', asyn
   };
   expect(await notices(V37)).toContain('no nameserver on w1.');
   expect(await notices(V36)).not.toContain('nameserver');
+});
+
+test('a new cluster takes no worker of an older minor', async () => {
+  const file = { hosts: { c1: {}, w1: { pool: 'old' } }, version: V36 };
+  const refusal = (version: string) => new World({ ...file, pools: { old: { version } } }).refusal();
+  expect(await refusal(V35)).toBe('version-skew');
+  expect(await refusal('v1.36.1+k0s.0')).toBeUndefined();
 });

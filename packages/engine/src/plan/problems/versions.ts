@@ -23,7 +23,10 @@ export function versionProblems(declaration: Declaration, options: PlanOptions):
 
   const serving = servingControllers(declaration);
   const minors = { future: minorsOf(futureControllers(declaration)), serving: minorsOf(serving) };
-  const problems = moving.flatMap((target) => onHost(target, skewProblems(target, minors)));
+  const isNew = declaration.founder !== undefined && !options.restoring;
+  const problems = moving.flatMap((target) =>
+    onHost(target, skewProblems(target, minors), isNew ? profileProblems(target, minors.future) : []),
+  );
 
   const controllers = moving.filter(({ host }) => isController(host.role));
   return controllers.length > 0
@@ -95,6 +98,17 @@ function* skewProblems(
     const message = 'would trail the controllers by more than three minors.';
     yield { code, message, cure: 'Give its pool a later version.' };
   }
+}
+
+/** A worker waits for the profile of its own minor, which only a controller of that minor writes. */
+function* profileProblems({ host, binary }: Target, controllers: readonly number[]): HostProblems {
+  const minor = minorOf(binary.version);
+  if (isController(host.role) || minor === undefined || controllers.some((other) => other <= minor)) return;
+  yield {
+    code: 'version-skew',
+    message: `could not join with ${binary.version}, as a new cluster serves only its controllers’ minor.`,
+    cure: 'Give its pool the controllers’ minor, or found the cluster on the older one and then upgrade.',
+  };
 }
 
 /** Nodes that the controllers would leave too far behind, whether the file lists them or not. */
