@@ -51,6 +51,15 @@ export default defineConfig(
   },
   {
     files: ['**/test/**/*.ts', 'apps/e2e/support/*.ts'],
-    rules: { '@typescript-eslint/no-non-null-assertion': 'off' },
+    rules: {
+      '@typescript-eslint/no-non-null-assertion': 'off',
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'ExpressionStatement > CallExpression[callee.object.name="fc"]',
+          message: 'A property that is not awaited asserts nothing.',
+        },
+      ],
+    },
   },
 );

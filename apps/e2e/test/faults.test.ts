@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { REAL } from '../support/environment.js';
 import { type Fault, FAULTS, runWithFault, stepsOf } from '../support/fault-injection.js';
@@ -10,25 +10,33 @@ const CHOICE = process.env.K0SWAY_TEST_FAULTS ?? '1';
 const EVERY_CASE = CHOICE === 'all';
 const CLUSTERS = EVERY_CASE ? 3 : 1;
 
+const NAMES = Object.keys(OPERATIONS);
+const [otherOperation] = await fc.sample(fc.constantFrom(...NAMES.filter((name) => name !== 'upgrade')), {
+  seed: Number(CHOICE) || 0,
+  numRuns: 1,
+});
+
 interface Case {
   position: number;
   fault: Fault;
   delayMs: number;
 }
 
-function casesFor(steps: number, salt: number): Case[] {
+async function casesFor(steps: number, salt: number): Promise<Case[]> {
   const seed = (Number(CHOICE) || 0) * 100 + salt;
-  const delays = fc.sample(fc.integer({ min: 0, max: 150 }), {
+  const delays = await fc.sample(fc.integer({ min: 0, max: 150 }), {
     seed,
     numRuns: steps * FAULTS.length,
-    unbiased: true,
+    plugins: [fc.unbiased()],
   });
   const all = delays.map((delayMs, index) => ({
     position: index % steps,
     fault: FAULTS[Math.floor(index / steps)]!,
     delayMs,
   }));
-  return EVERY_CASE ? all : fc.sample(fc.constantFrom(...all), { seed, numRuns: 1, unbiased: true });
+  return EVERY_CASE
+    ? all
+    : await fc.sample(fc.constantFrom(...all), { seed, numRuns: 1, plugins: [fc.unbiased()] });
 }
 
 async function tryCase(bed: Testbed, operation: Operation, { position, fault, delayMs }: Case) {
@@ -68,19 +76,14 @@ scenario(
   (bed) => {
     let clusters: Testbed[];
 
-    const names = Object.keys(OPERATIONS);
-    const sampled = fc
-      .sample(fc.subarray(names, { minLength: 2, maxLength: 2 }), { seed: Number(CHOICE) || 0, numRuns: 1 })
-      .flat();
-
-    it.for(EVERY_CASE ? names : sampled)(
+    it.for(EVERY_CASE ? NAMES : ['upgrade', otherOperation!])(
       'of %s leaves hosts serving, and the next run converges',
       { timeout: 3_600_000 },
       async (name, { annotate }) => {
         clusters ??= await bed.split(CLUSTERS);
         const operation = OPERATIONS[name]!;
         await operation.arrange(clusters[0]!);
-        const queue = casesFor((await stepsOf(clusters[0]!, operation)).length, name.length);
+        const queue = await casesFor((await stepsOf(clusters[0]!, operation)).length, name.length);
         const total = queue.length;
         const failures: string[] = [];
 

@@ -1,7 +1,7 @@
 import { mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { isBuiltin } from 'node:module';
 import { tmpdir } from 'node:os';
-import { basename, delimiter, dirname, join, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { removeSandbox } from '@k0sway/testing';
 import { execa } from 'execa';
@@ -12,8 +12,6 @@ import { tarballs } from '../support/packed.js';
 
 /** A folder that tools/packaging/install.sh has filled. */
 const INSTALLS = process.env.K0SWAY_TEST_INSTALLS ?? '';
-/** Folders with other versions of Node, listed as in PATH. The installs take turns with them. */
-
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 
 const scratch = await mkdtemp(join(tmpdir(), 'k0sway-packages-'));
@@ -98,12 +96,12 @@ describe('the tarballs', () => {
 
 describe.runIf(INSTALLS)('the installs', () => {
   /** Runs a module that loads every library from where it lies, and gives the URLs that it found. */
-  async function loadLibrariesFrom(folder: string, node = process.execPath) {
+  async function loadLibrariesFrom(folder: string) {
     const probe = join(folder, 'probe.js');
     const script = `for (const name of process.argv.slice(2)) { await import(name); console.log(import.meta.resolve(name)); }`;
     await writeFile(probe, script);
     onTestFinished(() => rm(probe));
-    return (await execa(node, [probe, ...entryPoints], { lines: true })).stdout;
+    return (await execa(process.execPath, [probe, ...entryPoints], { lines: true })).stdout;
   }
 
   it('asked the registry for none of our packages', async () => {
@@ -127,24 +125,22 @@ describe.runIf(INSTALLS)('the installs', () => {
     expect(stdout).toBe('');
   });
 
-  describe.each(
-    [
-      { kind: 'git-project', bin: 'node_modules/.bin' },
-      { kind: 'git-global', bin: 'bin' },
-      { kind: 'tarballs-global', bin: 'bin' },
-    ],
-  )('$kind', ({ kind, bin, nodeFolder }) => {
+  describe.each([
+    { kind: 'git-project', bin: 'node_modules/.bin' },
+    { kind: 'git-global', bin: 'bin' },
+    { kind: 'tarballs-global', bin: 'bin' },
+  ])('$kind', ({ kind, bin }) => {
     const prefix = join(INSTALLS, kind);
 
     it('has every library within reach of the bundle', async () => {
       const bundle = join(await realpath(join(prefix, bin, 'k0sway')), '../../dist/bundle');
-      const urls = await loadLibrariesFrom(bundle, join(nodeFolder, 'node'));
+      const urls = await loadLibrariesFrom(bundle);
       expect(urls).toEqual(entryPoints.map(() => expect.stringContaining(prefix)));
     });
 
     it.skipIf(noContainers)('builds a cluster', async () => {
       const cwd = await mkdtemp(join(scratch, 'job-'));
-      const env = { PATH: [nodeFolder, process.env.PATH].join(delimiter), HOME: join(cwd, 'home') };
+      const env = { PATH: process.env.PATH, HOME: join(cwd, 'home') };
       const run = execa({ cwd, env, extendEnv: false, stdin: 'ignore' });
       const k0sway = async (...words: string[]) =>
         JSON.parse((await run`${join(prefix, bin, 'k0sway')} ${words} --json`).stdout);

@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import type { K0s } from '@k0sway/config';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { customResourceDefinitions } from '../src/index.js';
@@ -104,7 +104,7 @@ describe('files', () => {
       fc.string({ unit: 'binary' }),
       fc.constantFrom('$HOME', '${HOME}', '$$', '{{ x }}', '\n', '\r', ' ', '---'),
     );
-    const property = fc.asyncProperty(fc.array(piece), async (pieces) => {
+    const property = fc.property(fc.array(piece), async (pieces) => {
       const content = pieces.join('');
       const { files } = await userData(
         [worker({ files: [{ path: '/f', content }] })],

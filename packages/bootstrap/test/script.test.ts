@@ -6,7 +6,7 @@ import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { promisify } from 'node:util';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, expect, it } from 'vitest';
 import { DIGEST, scratch, userData, worker } from './support.js';
 
@@ -63,7 +63,7 @@ it.each([
 });
 
 it('hands commands to the shell as written', async () => {
-  const texts = fc.sample(fc.string({ unit: fc.constantFrom(...'\'"\\$`{}#;é *\ta') }), {
+  const texts = await fc.sample(fc.string({ unit: fc.constantFrom(...'\'"\\$`{}#;é *\ta') }), {
     seed: 7,
     numRuns: 60,
   });

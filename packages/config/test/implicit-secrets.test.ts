@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { environmentFiles, parseSecretsFile } from '../src/index.js';
 import { Sensitive } from '@k0sway/secrets';
@@ -51,7 +51,7 @@ it('makes a file private that a variable fills', async () => {
   expect(host.files.map(({ mode }) => mode)).toEqual([0o600, 0o644]);
 });
 
-it('keeps any secret out of systemd’s drop-in, and reads it back as it was', () => {
+it('keeps any secret out of systemd’s drop-in, and reads it back as it was', async () => {
   const text = fc.string({ unit: fc.constantFrom(...'a "\'\\$`%#=\n\té') });
   const property = fc.property(text, text, (one, other) => {
     const environment = { ONE: new Sensitive(one), OTHER: new Sensitive(other) };
@@ -59,5 +59,5 @@ it('keeps any secret out of systemd’s drop-in, and reads it back as it was', (
     expect(dropIn!.content.reveal()).toBe(`[Service]\nEnvironmentFile=${secrets!.path}\n`);
     expect(parseSecretsFile(secrets!.content.reveal())).toEqual({ ONE: one, OTHER: other });
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { Sensitive } from '@k0sway/secrets';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import * as config from '../src/index.js';
 import { SEEDED } from './support.js';
@@ -93,8 +93,8 @@ describe('environment files', () => {
     unit: fc.oneof(fc.constantFrom(...'%$`\\"\' =#x41\t\r\n\x85\u2028é'), fc.constant('\nexport B=')),
   });
 
-  it.each(['systemd', 'openrc'] as const)('keeps any value literal for %s', (init) => {
-    fc.assert(
+  it.each(['systemd', 'openrc'] as const)('keeps any value literal for %s', async (init) => {
+    await fc.assert(
       fc.property(values, values, (A, Z) => {
         expect(parseEnvironmentFile(init, environmentFiles(init, 's', { A, Z })[0].content.reveal())).toEqual(
           {
@@ -107,8 +107,8 @@ describe('environment files', () => {
     );
   });
 
-  it('gives a real shell the same values', () => {
-    const samples = fc.sample(values, SEEDED);
+  it('gives a real shell the same values', async () => {
+    const samples = await fc.sample(values, SEEDED);
     const [{ content }] = environmentFiles(
       'openrc',
       's',
@@ -124,8 +124,8 @@ describe('environment files', () => {
     expect(content.reveal()).toBe('[Service]\nEnvironment="A=%%h \\"$x\\"\\x0a"\n');
   });
 
-  it('keeps any secret out of the unit, and literal in the file that the unit names', () => {
-    fc.assert(
+  it('keeps any secret out of the unit, and literal in the file that the unit names', async () => {
+    await fc.assert(
       fc.property(values, values, (A, Z) => {
         const [dropIn, secrets] = environmentFiles('systemd', 's', {
           A: new Sensitive(A),

@@ -1,5 +1,5 @@
 import { isSensitive } from '@k0sway/secrets';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import {
   k0sConfigText,
@@ -51,11 +51,11 @@ describe('k0s.yaml as text', () => {
     },
   );
 
-  it('reads back as the same data, and ignores key order', () => {
+  it('reads back as the same data, and ignores key order', async () => {
     const word = fc.string({ unit: fc.constantFrom(...'0189.exy_-<:#|%\'"\\ \t\r\n\x85\u2028é😀') });
     const leaf = fc.oneof(word, fc.integer(), fc.boolean());
     const map = fc.dictionary(word, fc.oneof(leaf, fc.array(leaf), fc.dictionary(word, leaf)));
-    fc.assert(
+    await fc.assert(
       fc.property(map, (config) => {
         expect(parseK0sConfig(text(config))).toEqual(config);
         expect(text(Object.fromEntries(Object.entries(config).reverse()))).toBe(text(config));

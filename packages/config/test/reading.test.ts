@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { LIMITS, loadCluster, parseYaml, Report, valueOf } from '../src/index.js';
 import { file, folder, HEADER, load, problems, SEEDED } from './support.js';
@@ -131,9 +131,9 @@ describe('YAML', () => {
     expect(await problems('#'.repeat(LIMITS.bytes + 1))).toEqual([expect.stringContaining('limit of 8 MiB')]);
   });
 
-  it('answers any text with data or a diagnostic', () => {
+  it('answers any text with data or a diagnostic', async () => {
     const unit = fc.constantFrom(...'${}[]:,-&*!<|>#?%\'"\\a1 \n', '<<: ', '---\n');
-    fc.assert(
+    await fc.assert(
       fc.property(fc.string({ unit, maxLength: 30 }), (text) => {
         expect(parseYaml(text, { file: 'f', report: new Report(), env: {} })).toBeInstanceOf(Array);
       }),
@@ -158,8 +158,8 @@ describe('variables', () => {
     expect(parse(text, { A: 'a', E: '', N: '22', DOLLAR: 'pa$word' })).toEqual(expected);
   });
 
-  it('never lets a value alter the text around it', () => {
-    fc.assert(
+  it('never lets a value alter the text around it', async () => {
+    await fc.assert(
       fc.property(fc.string({ unit: fc.constantFrom(...'${}[]:,#\'"\\a \n') }), (V) => {
         expect(parse('{ a: "${V}", b: x$V, c: 1 }', { V })).toEqual({ a: V, b: `x${V}`, c: 1 });
       }),

@@ -1,5 +1,5 @@
 import { REDACTED, Sensitive } from '@k0sway/secrets';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { compare, type Comparison, fingerprint, isMap, leaves, snapshot, verdict } from '../src/index.js';
 
@@ -36,22 +36,22 @@ function countLeaves(value: unknown): number {
 }
 
 describe('for any values', () => {
-  test('key order makes no difference', () => {
+  test('key order makes no difference', async () => {
     const property = fc.property(map, (declared) => {
       expect(differences({ declared, live: reversed(declared) })).toEqual([]);
       expect(fingerprint(reversed(declared))).toBe(fingerprint(declared));
     });
-    fc.assert(property, SEEDED);
+    await fc.assert(property, SEEDED);
   });
 
-  test('no two leaves share a path', () => {
-    fc.assert(
+  test('no two leaves share a path', async () => {
+    await fc.assert(
       fc.property(map, (value) => leaves(value).size === countLeaves(value)),
       SEEDED,
     );
   });
 
-  test('the side that has left the record is the one that moved', () => {
+  test('the side that has left the record is the one that moved', async () => {
     const property = fc.property(map, map, (before, after) => {
       const recorded = snapshot(before);
       const edited = differences({ declared: after, live: before, recorded });
@@ -62,10 +62,10 @@ describe('for any values', () => {
       expect(verdict(edited)).toEqual({ inSync: edited.length === 0, recordInSync: true });
       expect(verdict(drifted).recordInSync).toBe(drifted.length === 0);
     });
-    fc.assert(property, SEEDED);
+    await fc.assert(property, SEEDED);
   });
 
-  test('neither a secret nor what stands in its place is shown or recorded', () => {
+  test('neither a secret nor what stands in its place is shown or recorded', async () => {
     const property = fc.property(map, key, fc.boolean(), (rest, name, dropped) => {
       const applied = { ...rest, [name]: new Sensitive('declared-secret') };
       const recorded = snapshot(applied);
@@ -74,7 +74,7 @@ describe('for any values', () => {
       expect(found).toContainEqual(expect.objectContaining({ actual: REDACTED }));
       expect(JSON.stringify([found, recorded])).not.toContain('-secret');
     });
-    fc.assert(property, SEEDED);
+    await fc.assert(property, SEEDED);
   });
 });
 

@@ -63,7 +63,7 @@ finish() {
   advance "$1" || return 1
   each_swap tidy
   [ "$UNDO" = datastore ] && [ -d "$copy" ] || return 0
-  case $1 in stuck | kept) section datastore-copy && printf %s "$copy" ;; *) rm -rf "$copy" ;; esac
+  case $1 in stuck | kept) keep_copy ;; *) rm -rf "$copy" ;; esac
 }
 
 begin() {
@@ -122,8 +122,12 @@ go_back() {
 # After a power cut k0s has started by itself, and may have served for days.
 carry_on() {
   [ "$UNDO" = datastore ] || return 0
-  if at swapping; then stop_service && save_datastore && rm -f "$journal/served" || note_serving; fi
-  if at restoring; then note_serving; fi
+  # What a newer etcd has opened is no copy for the old one to go back to.
+  if at restoring || { [ -n "$ONE_WAY" ] && [ "$("$BINARY" version)" = "$VERSION" ]; }; then
+    note_serving
+  elif at swapping; then
+    stop_service && save_datastore && rm -f "$journal/served" || note_serving
+  fi
 }
 
 exec 8>/run/k0sway-transaction.lock

@@ -1,5 +1,5 @@
 import { Sensitive } from '@k0sway/secrets';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compareCluster } from '../src/compare/compare.js';
 import type { Declaration } from '../src/declare/declaration.js';
@@ -181,7 +181,7 @@ function checkRules(declaration: Declaration, plan: Plan, maxUnavailable: number
 
 test('no plan breaks a rule, whatever state the cluster is in', async () => {
   const seen = new Set<string>();
-  const property = fc.asyncProperty(situation, async (given) => {
+  const property = fc.property(situation, async (given) => {
     const world = await worldOf(given);
     const asking = {
       scope: given.scope,
@@ -206,7 +206,7 @@ test('no plan breaks a rule, whatever state the cluster is in', async () => {
 });
 
 test('a cluster that is as the file says gets no steps', async () => {
-  const property = fc.asyncProperty(situation, async (given) => {
+  const property = fc.property(situation, async (given) => {
     const quiet = <T extends { edit: string }>(own: T): T => ({
       ...own,
       fate: 'running',

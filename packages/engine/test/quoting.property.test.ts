@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { Sensitive } from '@k0sway/secrets';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseSections } from '../src/host/sections.js';
 import { commandFlags, installArguments, unitWords } from '../src/host/unit.js';
@@ -18,7 +18,7 @@ function wordsAfter(script: string) {
   return execFileSync('sh', { input, encoding: 'utf8' }).split('\0').slice(0, -1);
 }
 
-test('sections come back as they were printed', () => {
+test('sections come back as they were printed', async () => {
   const body = fc.oneof(
     text,
     text.map((rest) => `\nboundary-of-another-run name\n${rest}`),
@@ -31,19 +31,19 @@ test('sections come back as they were printed', () => {
       expect([...parseSections(output, 'boundary')]).toEqual([['', lead], ...parts]);
     },
   );
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
-test('variables and lists reach the shell as they are', () => {
+test('variables and lists reach the shell as they are', async () => {
   const property = fc.property(text, fc.array(text), (one, list) => {
     const opening = assignments({ ONE: new Sensitive(one), LIST: list, OFF: false, COUNT: 0 });
     const script = `${opening}eval "set -- $LIST"; set -- "$ONE" "$OFF" "$COUNT" "$@"`;
     expect(wordsAfter(script)).toEqual([one, '', '0', ...list]);
   });
-  fc.assert(property, FEW);
+  await fc.assert(property, FEW);
 });
 
-test('flags survive a systemd unit, in which k0s escapes only spaces', () => {
+test('flags survive a systemd unit, in which k0s escapes only spaces', async () => {
   const property = fc.property(text, text, (first, second) => {
     const flags = { labels: [first, second] };
     const words = installArguments('systemd', 'worker', flags).map((word) => word.replaceAll(' ', '\\x20'));
@@ -51,10 +51,10 @@ test('flags survive a systemd unit, in which k0s escapes only spaces', () => {
     expect(words.join('').replace(/\\x[0-9a-f]{2}|%%|\$\$/g, '')).not.toMatch(/[\s\\'"%$]/);
     expect(commandFlags(unitWords('systemd', unit))).toEqual(flags);
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
-test('flags survive an OpenRC script, as we read it and as a shell does', () => {
+test('flags survive an OpenRC script, as we read it and as a shell does', async () => {
   const property = fc.property(line, (value) => {
     const words = installArguments('openrc', 'worker', { labels: [value] });
     const script = `command_args="${words.map((word) => `'${word}' `).join('')}"\n`;
@@ -62,5 +62,5 @@ test('flags survive an OpenRC script, as we read it and as a shell does', () => 
     expect(wordsAfter(`${script}eval "set -- $command_args"`)).toEqual(expected);
     expect(unitWords('openrc', script)).toEqual(expected);
   });
-  fc.assert(property, FEW);
+  await fc.assert(property, FEW);
 });

@@ -1,5 +1,5 @@
 import { setImmediate as tick } from 'node:timers/promises';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Step } from '../src/plan/step.js';
 import { schedule } from '../src/run/scheduler.js';
@@ -83,30 +83,26 @@ test('any plan ends, in order and within its windows, whichever steps fail', asy
     fails: fc.nat(7).map((number) => number === 7),
   });
   const capacity = { one: 1, two: 2 };
-  const property = fc.asyncProperty(
-    fc.array(shape, { maxLength: 12 }),
-    fc.scheduler(),
-    async (shapes, order) => {
-      const steps = shapes.map(({ after, group, harm }, index) =>
-        step(String(index), { group, harm, after: after.filter((other) => other < index).map(String) }),
-      );
-      const [active, done, faults] = [new Set<Step>(), new Set<string>(), [] as string[]];
-      const execute = async (own: Step) => {
-        const peers = [...active.add(own)].filter(({ group }) => group === own.group);
-        if (own.group && peers.length > capacity[own.group as 'one']) faults.push(`${own.id} had no room`);
-        if (!own.after.every((id) => done.has(id))) faults.push(`${own.id} was early`);
-        await order.schedule(Promise.resolve());
-        active.delete(own);
-        if (shapes[Number(own.id)]!.fails) throw new Error('broken');
-        done.add(own.id);
-        return 'done' as const;
-      };
-      const surroundings = { signal: new AbortController().signal, emit: () => {} };
-      const results = await order.waitFor(schedule({ steps, capacity }, execute, surroundings));
-      expect(faults).toEqual([]);
-      expect(results).toHaveLength(steps.length);
-      if (!shapes.some(({ fails }) => fails)) expect(done.size).toBe(steps.length);
-    },
-  );
+  const property = fc.property(fc.array(shape, { maxLength: 12 }), fc.scheduler(), async (shapes, order) => {
+    const steps = shapes.map(({ after, group, harm }, index) =>
+      step(String(index), { group, harm, after: after.filter((other) => other < index).map(String) }),
+    );
+    const [active, done, faults] = [new Set<Step>(), new Set<string>(), [] as string[]];
+    const execute = async (own: Step) => {
+      const peers = [...active.add(own)].filter(({ group }) => group === own.group);
+      if (own.group && peers.length > capacity[own.group as 'one']) faults.push(`${own.id} had no room`);
+      if (!own.after.every((id) => done.has(id))) faults.push(`${own.id} was early`);
+      await order.schedule(Promise.resolve());
+      active.delete(own);
+      if (shapes[Number(own.id)]!.fails) throw new Error('broken');
+      done.add(own.id);
+      return 'done' as const;
+    };
+    const surroundings = { signal: new AbortController().signal, emit: () => {} };
+    const results = await order.waitFor(schedule({ steps, capacity }, execute, surroundings));
+    expect(faults).toEqual([]);
+    expect(results).toHaveLength(steps.length);
+    if (!shapes.some(({ fails }) => fails)) expect(done.size).toBe(steps.length);
+  });
   await fc.assert(property, SEEDED);
 });

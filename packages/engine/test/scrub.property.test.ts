@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { Redactor } from '@k0sway/secrets';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { lineScrubber, scrub } from '../src/host/scrub.js';
 import { shareableJson } from '../src/report/evidence.js';
@@ -19,8 +19,8 @@ it.each<[string, (secret: string) => string]>([
   ['JSON in a quoted message', (secret) => `msg="{\\"password\\":\\"${secret}\\"}"`],
   ['single quotes', (secret) => `user=kine password='a ${secret}' host=db`],
   ['YAML', (secret) => `  password: ${secret}`],
-])('hides the secret in %s', (_, line) => {
-  fc.assert(
+])('hides the secret in %s', async (_, line) => {
+  await fc.assert(
     fc.property(word(16), (secret) => void expect(scrubLine(line(secret))).not.toContain(secret)),
     SEEDED,
   );

@@ -1,7 +1,7 @@
 // One slip in a working file loses no data unless somebody says yes. Loss is judged here by what the steps would do to
 // the hosts, and not by the harm that the planner gives them.
 import { Sensitive } from '@k0sway/secrets';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { stackForm } from '../src/declare/applied.js';
 import { chartsOf } from '../src/declare/charts.js';
@@ -40,12 +40,25 @@ function workingFile(hosts: File['hosts'], storage?: object): File {
   };
 }
 
-const KEY_FILE = { files: [{ dst: '/var/lib/k0s/pki/encryption.yaml', data: 'the only copy' }] };
-const outside = { type: 'etcd', etcd: { externalCluster: { endpoints: ['http://10.0.9.1:2379'], etcdPrefix: 'prod' } } };
+const KEY_FILE = {
+  files: [
+    { dst: '/var/lib/k0s/pki/encryption.yaml', data: 'the only copy' },
+    { dst: '/etc/disk.key', data: 'the only copy', perm: '0600' },
+  ],
+};
+const outside = {
+  type: 'etcd',
+  etcd: { externalCluster: { endpoints: ['http://10.0.9.1:2379'], etcdPrefix: 'prod' } },
+};
 const kine = (dataSource: string) => ({ type: 'kine', kine: { dataSource } });
 const WORKERS = { ...host('w1', 'worker', { dataDir: '/data/k0s' }), ...host('w2', 'worker') };
 const FILES = [
-  workingFile({ ...host('c1', 'controller', KEY_FILE), ...host('c2', 'controller'), ...host('c3', 'controller+worker'), ...WORKERS }),
+  workingFile({
+    ...host('c1', 'controller', KEY_FILE),
+    ...host('c2', 'controller'),
+    ...host('c3', 'controller+worker'),
+    ...WORKERS,
+  }),
   workingFile(host('c1', 'single', { dataDir: '/data/k0s' })),
   workingFile(host('c1', 'single'), { type: 'etcd' }),
   workingFile({ ...host('c1', 'controller'), ...WORKERS }, kine('sqlite:///data/db/state.db')),
@@ -57,7 +70,12 @@ const FILES = [
 function written(file: File): File {
   const stacks = Object.entries(file.manifests ?? {}).map(([name, objects]) => [
     name,
-    { data: [objects].flat().map((one) => JSON.stringify(one)).join('\n---\n') },
+    {
+      data: [objects]
+        .flat()
+        .map((one) => JSON.stringify(one))
+        .join('\n---\n'),
+    },
   ]);
   return { ...file, manifests: Object.fromEntries(stacks) };
 }
@@ -98,7 +116,10 @@ function placesIn(value: Json, path: string[] = []): string[][] {
 
 const at = (value: Json, path: readonly string[]) => path.reduce((inner, key) => inner?.[key], value);
 
-const SLIPS: Record<string, (parent: Json, key: string, file: File, path: string[], pick: number) => unknown> = {
+const SLIPS: Record<
+  string,
+  (parent: Json, key: string, file: File, path: string[], pick: number) => unknown
+> = {
   empty: (parent, key) => (parent[key] = parent[key]?.constructor() ?? ''),
   drop: (parent, key) => (Array.isArray(parent) ? parent.splice(Number(key), 1) : delete parent[key]),
   rename: (parent, key) => Array.isArray(parent) || ((parent[`${key}x`] = parent[key]), delete parent[key]),
@@ -114,12 +135,13 @@ const SLIPS: Record<string, (parent: Json, key: string, file: File, path: string
 };
 
 /** The same machines under another file. An address that is new leads to a bare one. */
-function reachedBy(file: File, { facts, live }: World) {
+function reachedBy(file: File, { facts, live }: World, stopped: boolean) {
   const world = new World(written(file));
   world.live = live;
   for (const [key, entry] of Object.entries(file.hosts)) {
     const address = at(entry, ['ssh', 'address'])?.replace(/\.example$/, '') ?? key;
     world.facts[key] = facts[address] ?? bareFacts('spare9');
+    if (stopped) world.befall(key, 'stopped');
   }
   return world;
 }
@@ -130,22 +152,33 @@ function losses(plan: Plan, before: File, after: File): string[] {
   const pruned = stepsOf(plan, 'write-stack').flatMap(({ action: { stack } }) => {
     const stays = ({ kind, metadata }: Json) =>
       parked.some((one) => one.kind === kind && one.name === metadata.name) ||
-      [at(after, ['manifests', stack])].flat().some(
-        (one) =>
-          one?.kind === kind &&
-          one.metadata.name === metadata.name &&
-          (kind === 'Namespace' || one.metadata.namespace === metadata.namespace),
-      );
-    return (at(before, ['manifests', stack]) ?? []).filter((one: Json) => PRECIOUS.includes(one.kind) && !stays(one));
+      [at(after, ['manifests', stack])]
+        .flat()
+        .some(
+          (one) =>
+            one?.kind === kind &&
+            one.metadata.name === metadata.name &&
+            (kind === 'Namespace' || one.metadata.namespace === metadata.namespace),
+        );
+    return (at(before, ['manifests', stack]) ?? []).filter(
+      (one: Json) => PRECIOUS.includes(one.kind) && !stays(one),
+    );
   });
   // Where the data lies, less a login. k0s itself refuses a type that it does not know, before anything stops.
   const dataOf = ({ config, hosts }: File) => {
     const storage = at(config, ['storage']);
     const isKine = storage ? storage.type === 'kine' : at(hosts, ['c1', 'role']) === 'single';
-    return JSON.stringify([isKine, storage?.kine?.dataSource?.replace(/\/\/.*@/, '//'), storage?.etcd?.externalCluster]);
+    return JSON.stringify([
+      isKine,
+      storage?.kine?.dataSource?.replace(/\/\/.*@/, '//'),
+      storage?.etcd?.externalCluster,
+    ]);
   };
-  const chartOf = ({ config }: File) => at(config, ['extensions', 'helm', 'charts', '0', 'chartname'])?.split('/').at(-1);
-  const reconfigures = stepsOf(plan, 'change').some(({ differences }) => differences.some(({ subject }) => subject === 'config'));
+  const chartOf = ({ config }: File) =>
+    at(config, ['extensions', 'helm', 'charts', '0', 'chartname'])?.split('/').at(-1);
+  const reconfigures = stepsOf(plan, 'change').some(({ differences }) =>
+    differences.some(({ subject }) => subject === 'config'),
+  );
   return [
     ...plan.steps.filter(({ action }) => wipes.includes(action.kind)).map(({ title }) => title),
     ...stepsOf(plan, 'retire-files').flatMap(({ action }) => action.removed),
@@ -169,14 +202,15 @@ it('loses no data to one slip, unless somebody says yes', async () => {
       path: fc.constantFrom(...placesIn(FILES[index])),
       slip: fc.constantFrom(...Object.keys(SLIPS)),
       pick: fc.nat(99),
+      stopped: fc.constantFrom(false, false, true),
     }),
   );
-  const property = fc.asyncProperty(slips, async ({ index, path, slip, pick }) => {
+  const property = fc.property(slips, async ({ index, path, slip, pick, stopped }) => {
     const file = structuredClone(FILES[index]!);
     SLIPS[slip]!(at(file, path.slice(0, -1)), path.at(-1)!, file, path, pick);
     file.hosts ??= {};
 
-    const plan = await reachedBy(file, WORLDS[index]!)
+    const plan = await reachedBy(file, WORLDS[index]!, stopped)
       .plan()
       .catch((error) => {
         if (error.kind !== 'usage' && error.kind !== 'refused') throw error;
@@ -187,6 +221,6 @@ it('loses no data to one slip, unless somebody says yes', async () => {
     outcomes[asks ? 'asks' : 'runs']++;
     if (!asks) expect(losses(plan, FILES[index]!, file)).toEqual([]);
   });
-  await fc.assert(property, { ...SEEDED, numRuns: 1500, unbiased: true });
+  await fc.assert(property, { ...SEEDED, numRuns: 1500, plugins: [fc.unbiased()] });
   for (const count of Object.values(outcomes)) expect(count).toBeGreaterThan(50);
 });

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import type { Target } from '../src/declare/declaration.js';
 import { Swarms } from '../src/run/swarm.js';
@@ -128,7 +128,7 @@ test('whatever is wrong with some hosts, each that can hold the file ends with i
   const some = fc.subarray(everyHost.slice(0, 8));
   const faults = fc.record({ slow: some, broken: some, cannotListen: some, cutOff: some, deadAsPeer: some });
   await fc.assert(
-    fc.asyncProperty(faults, async (network) => {
+    fc.property(faults, async (network) => {
       expect(await spread({ hosts: 8, ...network })).toMatchObject({
         holders: 8 - network.broken.length,
         listening: 0,

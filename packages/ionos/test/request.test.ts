@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { openVault, Sensitive } from '@k0sway/secrets';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { fromApi, toApi } from '../src/api/names.js';
 import { defineRequest, type LoadOptions, loadRequest } from '../src/index.js';
@@ -120,7 +120,7 @@ describe('credentials', () => {
 describe('properties', () => {
   it('any annotation reaches the API as it was written', async () => {
     await fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.stringMatching(/^[a-zA-Z][a-zA-Z_]{0,9}[a-z]$/),
         fc.string({ unit: 'binary' }),
         async (key, value) => {
@@ -133,9 +133,9 @@ describe('properties', () => {
     );
   });
 
-  it('a window in any zone is the same hour of the week', () => {
+  it('a window in any zone is the same hour of the week', async () => {
     const hour = (n: number) => String(n).padStart(2, '0');
-    fc.assert(
+    await fc.assert(
       fc.property(fc.nat(6), fc.nat(23), fc.integer({ min: -12, max: 14 }), (day, clock, offset) => {
         const time = `${hour(clock)}:30:00${offset < 0 ? '-' : '+'}${hour(Math.abs(offset))}00`;
         const utc = (168 + day * 24 + clock - offset) % 168;

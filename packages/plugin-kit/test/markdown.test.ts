@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { planMarkdown } from '../src/index.js';
 import { planOf, step } from './plans.js';
@@ -29,9 +29,9 @@ it('shows the steps as a diff under their summary', () => {
   ]);
 });
 
-it('keeps any text inside its code block', () => {
+it('keeps any text inside its code block', async () => {
   const text = fc.string({ unit: fc.constantFrom('`', '```', '\n', '<b>', '@team', ' ') });
-  fc.assert(
+  await fc.assert(
     fc.property(text, (value) => {
       const markdown = planMarkdown(planOf([changing(value)], [value]), asItIs);
       expect(markdown.replace(/^(`{3,})\w+\n[^]*?^ *\1`* *$/gm, '').trim()).toBe(

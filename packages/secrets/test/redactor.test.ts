@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { inspect } from 'node:util';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { printable, Redactor, Sensitive } from '../src/index.js';
 
@@ -18,8 +18,8 @@ function hiding(...secrets: string[]) {
 }
 
 describe('Redactor', () => {
-  it('hides a secret plain, JSON-escaped, URL-encoded and in base64', () => {
-    fc.assert(
+  it('hides a secret plain, JSON-escaped, URL-encoded and in base64', async () => {
+    await fc.assert(
       fc.property(secret, (value) => {
         const redactor = hiding(value);
         const forms = [
@@ -35,9 +35,9 @@ describe('Redactor', () => {
     );
   });
 
-  it('hides a secret inside longer base64, wherever it starts', () => {
+  it('hides a secret inside longer base64, wherever it starts', async () => {
     const alphabet = fc.constantFrom('base64' as const, 'base64url' as const);
-    fc.assert(
+    await fc.assert(
       fc.property(secret, fc.string(), fc.string(), alphabet, (value, before, after, encoding) => {
         const encoded = Buffer.from(before + value + after).toString(encoding);
         const left = hiding(value).text(encoded).replace('[redacted]', '');
@@ -90,7 +90,7 @@ describe('Redactor', () => {
 
   it('gives the same text however a stream is cut', async () => {
     await fc.assert(
-      fc.asyncProperty(
+      fc.property(
         secret,
         fc.string({ unit: 'grapheme' }),
         fc.integer({ min: 1, max: 9 }),
@@ -120,8 +120,8 @@ describe('printable', () => {
     expect(printable('\x1b[2Ja\rb\x9b\u202e\tü\r\n')).toBe('\\u001b[2Ja\\u000db\\u009b\\u202e\tü\n');
   });
 
-  it('keeps the meaning of JSON', () => {
-    fc.assert(
+  it('keeps the meaning of JSON', async () => {
+    await fc.assert(
       fc.property(
         fc.string({ unit: 'binary' }),
         (value) => JSON.parse(printable(JSON.stringify(value))) === value,

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Cluster, configMap } from './cluster.js';
 
@@ -54,7 +54,7 @@ describe("the stand-in's datastore", () => {
 
   it('has a leader exactly when a majority runs, and loses no write', async () => {
     const toggles = fc.array(fc.constantFrom('a', 'b', 'c'), { maxLength: 15 });
-    const property = fc.asyncProperty(toggles, async (names) => {
+    const property = fc.property(toggles, async (names) => {
       const cluster = await Cluster.of('b', 'c');
       const written: string[] = [];
       for (const name of names) {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createWriteStream, existsSync } from 'node:fs';
 import { PassThrough, Readable, Writable } from 'node:stream';
 import { Sensitive } from '@k0sway/secrets';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import type { Connection, Transport } from '../src/index.js';
 import { command, createLab } from './support/lab.js';
@@ -65,10 +65,13 @@ describe.each(variants)('%s', (_name, connection, privileged) => {
   });
 
   test('keeps variables as data, and out of the environment, process list and events', async () => {
-    const texts = fc.sample(fc.string({ unit: fc.constantFrom(...'\'"\\$`!\n\r\t *~#;é😀\x01\x7fa-') }), {
-      seed: 1,
-      numRuns: 200,
-    });
+    const texts = await fc.sample(
+      fc.string({ unit: fc.constantFrom(...'\'"\\$`!\n\r\t *~#;é😀\x01\x7fa-') }),
+      {
+        seed: 1,
+        numRuns: 200,
+      },
+    );
     texts.push("x'y".repeat(350_000));
     const variables = Object.fromEntries(texts.map((text, index) => [`v${index}`, text]));
     const { stdout } = await run(texts.map((_, index) => String.raw`printf '%s\0' "$v${index}"`).join('\n'), {

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Scanner } from '../src/shell/scanner.js';
 import { SshConfig } from '../src/ssh/config.js';
@@ -21,7 +21,7 @@ function resolve(more = {}) {
 test('a marker is found wherever the chunks are cut', async () => {
   const chunks = fc.array(fc.string({ unit: fc.constantFrom('a', 'b', 'c'), maxLength: 4 }));
   await fc.assert(
-    fc.asyncProperty(chunks, async (parts) => {
+    fc.property(chunks, async (parts) => {
       const scanner = new Scanner(Readable.from(parts.map((part) => Buffer.from(part))));
       const [before, ...after] = parts.join('').split('aab');
       expect(await text(scanner.until('aab'))).toBe(before);
@@ -32,9 +32,9 @@ test('a marker is found wherever the chunks are cut', async () => {
   );
 });
 
-test('a key path stays text', () => {
+test('a key path stays text', async () => {
   const paths = fc.string({ unit: fc.constantFrom(...'"\'\\ #%hé=') }).map((name) => `/${name}`);
-  fc.assert(
+  await fc.assert(
     fc.property(paths, (keyPath) => {
       expect(wordsOf(pathWord(keyPath))).toHaveLength(1);
       expect(resolve({ keyPath }).identityFiles).toEqual([keyPath]);
@@ -91,11 +91,11 @@ test('ssh_config keeps the first value, gathers keys and scopes an Include', () 
   ]);
 });
 
-test('ssh_config gives a host the blocks that match it, in their order', () => {
+test('ssh_config gives a host the blocks that match it, in their order', async () => {
   const patterns = fc.array(fc.constantFrom('a', 'b', 'A', '!a', '!b', '*', '?', '!*', 'ab'), {
     minLength: 1,
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(patterns), (blocks) => {
       const lines = blocks.map((words, index) => `Host ${words.join(' ')}\n IdentityFile ${index}\n`);
       const settings = new Settings();

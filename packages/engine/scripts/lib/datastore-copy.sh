@@ -18,6 +18,13 @@ save_datastore() {
   return 1
 }
 
+# Under a name of its own, so that the next attempt's copy does not replace it.
+keep_copy() {
+  kept=$DATASTORE.k0sway-before-$ID
+  mv "$copy" "$kept" || kept=$copy
+  section datastore-copy && printf %s "$kept"
+}
+
 # What the copy replaces is kept. The copy goes only once all of it is back, so this can be repeated after a power cut.
 rewind_datastore() {
   [ -d "$copy" ] || return 0

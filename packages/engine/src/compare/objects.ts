@@ -8,6 +8,8 @@ import { type ClusterDifference, movedBy } from './difference.js';
 import { REDACTED, type Sensitive } from '@k0sway/secrets';
 
 const LAST_APPLIED = 'k0s.k0sproject.io/last-applied-configuration';
+/** A shorter one would turn up by chance. */
+const SHORTEST_SECRET = 4;
 const TEXT_KINDS = ['ConfigMap', 'Secret'];
 
 export function objectsOf(stack: Stack | undefined): KubernetesObject[] {
@@ -79,7 +81,9 @@ export function withSecretsHidden(
   const { expected, actual } = difference;
   if (expected === null || actual === null) return difference;
   const texts = [expected, actual].flat(Infinity).map(String);
-  const holdsOne = secrets.some((secret) => texts.some((text) => text.includes(secret.reveal())));
+  const holdsOne = secrets
+    .map((secret) => secret.reveal())
+    .some((secret) => secret.length >= SHORTEST_SECRET && texts.some((text) => text.includes(secret)));
   return holdsOne ? { ...difference, expected: REDACTED, actual: REDACTED } : difference;
 }
 

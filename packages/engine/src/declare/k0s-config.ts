@@ -8,6 +8,7 @@ import {
   type ValueMap,
   withValueAt,
 } from '@k0sway/config';
+import { isSensitive, reveal } from '@k0sway/secrets';
 
 export const FORCE_NEW_CLUSTER = ['spec', 'storage', 'etcd', 'extraArgs', 'force-new-cluster'];
 export const ETCD_PEER_PORT = 2380;
@@ -25,7 +26,7 @@ const NODE_LOCAL_NETWORK = [
 
 export function textAt(config: Value | undefined, ...path: string[]): string | undefined {
   const value = valueAt(config, ...path);
-  return typeof value === 'string' && value !== '' ? value : undefined;
+  return ((typeof value === 'string' || isSensitive(value)) && reveal(value)) || undefined;
 }
 
 export function sansOf(config: ValueMap | undefined): string[] {

@@ -27,13 +27,23 @@ export function planCharts(draft: Draft, api: After, nodes: After): string | und
       const title = `Put the chart ${name} back as declared`;
       return draft.add(undefined, { kind: 'repair-chart', chart: name }, title, { name, after });
     });
-  const loses = charts.flatMap((name) =>
-    isReplaced(draft, name) ? `what the release ${name} holds of its old chart` : [],
-  );
-  return draft.add(undefined, { kind: 'await-charts', charts }, `Wait for the charts ${charts.join(', ')}`, {
-    ...(loses.length > 0 && { harm: 'destroys', loses }),
+  const replaced = charts.filter((name) => isReplaced(draft, name));
+  return planAwaiting(draft, charts, replaced, {
     after: [...after, ...nodes, ...repairs],
     differences: differences.filter(({ item = '' }) => declared.has(item)),
+  });
+}
+
+export function planAwaiting(
+  draft: Draft,
+  charts: readonly string[],
+  replaced: readonly string[],
+  placing: { after: After; differences?: ClusterDifference[] },
+): string {
+  const loses = replaced.map((name) => `what the release ${name} holds of its old chart`);
+  return draft.add(undefined, { kind: 'await-charts', charts }, `Wait for the charts ${charts.join(', ')}`, {
+    ...(loses.length > 0 && { harm: 'destroys', loses }),
+    ...placing,
   });
 }
 
@@ -53,15 +63,15 @@ function noteEarlyCharts(draft: Draft, awaited: readonly string[]): void {
 }
 
 /** Helm upgrades a release to any chart, and deletes the objects that this one lacks. Another repository is no other chart. */
+export function isOtherChart(one = '', other = ''): boolean {
+  const stem = (name: string): string => posix.basename(name).replace(/(-v?\d+\.\d+.*)?\.tgz$|[:@].*/, '');
+  return stem(one) !== stem(other);
+}
+
 function isReplaced({ declaration: { charts, live } }: Draft, name: string): boolean {
-  const stem = (chartName = ''): string =>
-    posix.basename(chartName).replace(/(-v?\d+\.\d+.*)?\.tgz$|[:@].*/, '');
   const { spec, status } = liveChart(live?.charts ?? [], name) ?? {};
-  return (
-    Boolean(status?.releaseName) &&
-    !status?.error &&
-    stem(spec?.chartName) !== stem(charts?.find((chart) => chart.name === name)?.chartName)
-  );
+  const wanted = charts?.find((chart) => chart.name === name);
+  return Boolean(status?.releaseName) && !status?.error && isOtherChart(spec?.chartName, wanted?.chartName);
 }
 
 export function planUninstalling(

@@ -1,4 +1,5 @@
 import { fingerprint, recordedAt } from '@k0sway/drift';
+import { READ_BY_OTHERS } from './problems/files.js';
 import { isImageBundle } from '../artifacts/destinations.js';
 import type { Target } from '../declare/declaration.js';
 import type { After, Draft } from './draft.js';
@@ -40,10 +41,12 @@ export function fatesOfDropped({
   return { restored, removed, left: present.filter((path) => !removed.includes(path)) };
 }
 
-/** Somebody has changed it since, or k0s reads it: a key, or a manifest whose objects would go with it. */
+/** Somebody has changed it since, it is private as a key is, or k0s reads it, as it does a manifest. */
 function mayBeMissed(target: Target, path: string): boolean {
-  const { files, record, paths } = target.facts;
+  const { files, record, paths, config } = target.facts;
   if (isImageBundle(path, paths.dataDir)) return false;
   const asPlaced = recordedAt(record?.files?.[path], 'sha256').digest === fingerprint(files[path]?.sha256);
-  return !asPlaced || path.startsWith(`${paths.dataDir}/`) || isNamedBySettings(target, path);
+  const isPrivate = !((files[path]?.mode ?? 0) & READ_BY_OTHERS);
+  const isRead = [target, { ...target, config }].some((settings) => isNamedBySettings(settings, path));
+  return !asPlaced || isPrivate || isRead || path.startsWith(`${paths.dataDir}/`);
 }

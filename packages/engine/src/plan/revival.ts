@@ -2,7 +2,7 @@ import { chartsOf } from '../declare/charts.js';
 import type { Target } from '../declare/declaration.js';
 import { changesVersion, servingControllers } from '../declare/roster.js';
 import { changeOf, planChange, planResuming } from './change.js';
-import { planUninstalling } from './charts.js';
+import { isOtherChart, planAwaiting, planUninstalling } from './charts.js';
 import { soleUndo } from './controllers.js';
 import type { Draft } from './draft.js';
 import { planStaging } from './staging.js';
@@ -29,12 +29,12 @@ export function planRevival(draft: Draft): void {
       planResuming(draft, target);
     }
   }
-  // k0s uninstalls at its start what its k0s.yaml lacks, and that takes consent now.
-  const started = controllers.map((target) => draft.lastOn(target));
-  const dropped = declaration.dynamic
-    ? []
-    : controllers.filter((target) => changes.get(target)).flatMap(droppedCharts);
-  for (const name of new Set(dropped)) planUninstalling(draft, name, { after: started });
+  // k0s acts on the charts in its k0s.yaml as it starts, so what that loses takes consent now.
+  const after = controllers.map((target) => draft.lastOn(target));
+  const changed = declaration.dynamic ? [] : controllers.filter((target) => changes.get(target));
+  for (const name of new Set(changed.flatMap(droppedCharts))) planUninstalling(draft, name, { after });
+  const replaced = [...new Set(changed.flatMap(replacedCharts))];
+  if (replaced.length > 0) planAwaiting(draft, replaced, replaced, { after });
 
   draft.continues = true;
   draft.notices.push(
@@ -45,6 +45,15 @@ export function planRevival(draft: Draft): void {
 function droppedCharts({ facts, config }: Target): string[] {
   const kept = chartsOf(config).map(({ name }) => name);
   return chartsOf(facts.config).flatMap(({ name }) => (kept.includes(name) ? [] : name));
+}
+
+function replacedCharts({ facts, config }: Target): string[] {
+  const wanted = chartsOf(config);
+  return chartsOf(facts.config)
+    .filter(({ name, chartName }) =>
+      wanted.some((chart) => chart.name === name && isOtherChart(chart.chartName, chartName)),
+    )
+    .map(({ name }) => name);
 }
 
 /** Where only our own credentials have expired, etcd still has its quorum, and should keep it. */

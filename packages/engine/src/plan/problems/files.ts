@@ -2,7 +2,7 @@ import { plain } from '@k0sway/drift';
 import type { Declaration } from '../../declare/declaration.js';
 import type { Problem } from '../../errors.js';
 
-const READ_BY_OTHERS = 0o004;
+export const READ_BY_OTHERS = 0o004;
 
 /** A file that turns private is lost to the API server, which is not root, and only its next start would show it. */
 export function fileProblems({ targets }: Declaration): Problem[] {
