@@ -31,6 +31,9 @@ export const VERSIONS = {
   new: await versionOf(REAL_BINARIES.new, 'v1.34.3+k0s.0'),
 };
 
+/** Whether the new version brings a new minor of etcd, whose data the old one cannot open. */
+export const CROSSES_ETCD = /^v1\.(34|37)\./.test(VERSIONS.new);
+
 /** Why containers cannot run here. Scenarios are then skipped, but never in CI. */
 export const noContainers = await sandboxProblem();
 if (noContainers && process.env.CI) throw new Error(noContainers);

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { expect, it } from 'vitest';
-import { ETCD, patiently, REAL, SLOW, VERSIONS } from '../support/environment.js';
+import { CROSSES_ETCD, ETCD, patiently, REAL, SLOW, VERSIONS } from '../support/environment.js';
 import { CONFIG_MAPS, configMap, useFaultyBinary } from '../support/fixtures.js';
-import { cases, type Json, outcomes, type Testbed } from '../support/testbed.js';
+import { cases, type Json, type Testbed } from '../support/testbed.js';
 
 const STORAGE = {
   'its default storage': undefined,
@@ -117,12 +117,13 @@ cases(
   },
 );
 
-/** Across etcd's minors there is no way back once the new one has served, which is another story. */
-async function useOldWithNewEtcd(bed: Testbed) {
-  const binary = REAL
-    ? await bed.binary('old')
-    : await bed.sandbox.standInBinary(VERSIONS.old, { etcdVersion: '3.6.7' });
-  bed.use(VERSIONS.old, binary);
+/** The stand-in can carry either etcd. Real k0s has the one that it has. */
+async function useOld(bed: Testbed, crossesEtcd = false) {
+  const own = REAL || crossesEtcd;
+  bed.use(
+    VERSIONS.old,
+    await (own ? bed.binary('old') : bed.sandbox.standInBinary(VERSIONS.old, { etcdVersion: '3.6.7' })),
+  );
 }
 
 cases(
@@ -132,8 +133,10 @@ cases(
   (bed) => {
     const sh = (script: string) => bed.sh('controller-1', script);
 
+    const serves = () => expect.poll(() => sh('k0s kubectl get --raw /readyz'), patiently).toBe('ok');
+
     it('stops nothing when there is no room for a copy of the datastore', async () => {
-      await useOldWithNewEtcd(bed);
+      await useOld(bed);
       const mount = 'mkdir /var/lib/small && mount -t tmpfs -o size=1200m tmpfs /var/lib/small';
       await found(bed, { dataDir: '/var/lib/small' }, undefined, mount);
       // k0s goes on unpacking its programs there after the API has answered.
@@ -149,26 +152,35 @@ cases(
       expect(await bed.pids()).toEqual(before);
     });
 
-    it('keeps what was written after a power cut, when the unfinished upgrade is rolled back', async () => {
-      await useOldWithNewEtcd(bed);
-      await found(bed, {});
-      bed.use(VERSIONS.new, await bed.binary('new'));
-      const service =
-        '[ ! -e /opt/fail ] || exit 1; [ ! -e /opt/started ] || exec $k0s "$@"; : >/opt/started; sleep 600';
-      await useFaultyBinary(bed, service);
-      await bed.save();
-      const cli = bed.spawn('upgrade');
-      await expect.poll(() => sh('ls /opt'), patiently).toContain('started');
-      cli.kill('SIGKILL');
-      await bed.sandbox.reboot('controller-1');
-      await expect.poll(() => sh('k0s kubectl get --raw /readyz'), patiently).toBe('ok');
-      const hasLaterWrites = await keep(bed, 'later');
-      await sh(': >/opt/fail');
+    it.each(REAL ? [CROSSES_ETCD] : [false, true])(
+      'keeps what was written after a power cut, when the unfinished upgrade fails (a new etcd: %s)',
+      async (crossesEtcd) => {
+        await useOld(bed, crossesEtcd);
+        await found(bed, {});
+        bed.use(VERSIONS.new, await bed.binary('new'));
+        const service =
+          '[ ! -e /opt/fail ] || exit 1; [ ! -e /opt/started ] || exec $k0s "$@"; : >/opt/started; sleep 600';
+        await useFaultyBinary(bed, service);
+        await bed.save();
+        const cli = bed.spawn('upgrade');
+        await expect.poll(() => sh('ls /opt'), patiently).toContain('started');
+        cli.kill('SIGKILL');
+        await bed.sandbox.reboot('controller-1');
+        await serves();
+        const hasLaterWrites = await keep(bed, 'later');
+        await sh(': >/opt/fail');
 
-      const result = await bed.run('upgrade');
+        const result = await bed.text('upgrade');
 
-      expect(outcomes(result)).toEqual({ 'controller-1': 'rolled-back' });
-      await hasLaterWrites();
-    });
+        expect(await sh('k0s version')).toBe(crossesEtcd ? VERSIONS.new : VERSIONS.old);
+        expect(result.stderr).toContain(crossesEtcd ? 'the new version stays' : 'rolled back');
+        expect(await sh('ls /var/lib/k0s/etcd')).toMatch(
+          crossesEtcd ? /\nmember.k0sway-before-\S+$/ : /^member$/,
+        );
+        await sh('rm /opt/fail && systemctl restart k0scontroller');
+        await serves();
+        await hasLaterWrites();
+      },
+    );
   },
 );

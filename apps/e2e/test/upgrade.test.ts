@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { whilePolling } from '../support/api-client.js';
-import { patiently, REAL, SLOW, VERSIONS } from '../support/environment.js';
+import { CROSSES_ETCD, patiently, REAL, SLOW, VERSIONS } from '../support/environment.js';
 import { CONFIG_MAPS, configMap, pod, useFaultyBinary } from '../support/fixtures.js';
 import { type Json, outcomes, scenario, type Testbed } from '../support/testbed.js';
 
@@ -196,15 +196,19 @@ scenario('upgrading a single controller', { controllers: 1, workers: 0, age: 'ol
     await bed.ok('apply');
     const { metadata } = await bed.create(CONFIG_MAPS, configMap('kept'));
     bed.use(VERSIONS.new, await bed.binary('new'));
-    const servesThenDies = `$k0s "$@" & until $k0s kubectl get --raw /readyz; do sleep 0.2; done; sleep ${REAL ? 6 : 1}; /var/lib/k0s/bin/etcd --version >/opt/etcd-that-ran; kill $!; wait; exit 1`;
+    const neverServes = async (spec: Json) => {
+      spec.options.startTimeout = REAL ? '25s' : '3s';
+      if (REAL) spec.k0s.config.spec.api = { extraArgs: { 'no-such-flag': 'true' } };
+      else
+        spec.hosts[0].k0sBinaryPath = await bed.sandbox.standInBinary(VERSIONS.new, { start: 'never-ready' });
+    };
 
-    const result = await bed.withEdit(
-      () => useFaultyBinary(bed, servesThenDies),
-      () => bed.run('upgrade'),
-    );
+    const result = await bed.withEdit(neverServes, () => bed.run('apply'));
 
     expect(outcomes(result)).toEqual({ 'controller-1': 'rolled-back' });
-    expect(await bed.sh('controller-1', 'cat /opt/etcd-that-ran')).toContain('etcd Version: 3.6');
+    expect(await bed.sh('controller-1', 'ls /var/lib/k0s/etcd')).toMatch(
+      CROSSES_ETCD ? /^member\nmember.k0sway-replaced-\w+$/ : /^member$/,
+    );
     expect(await bed.runningVersions()).toEqual({ 'controller-1': VERSIONS.old });
     expect((await bed.get(`${CONFIG_MAPS}/kept`)).metadata.uid).toBe(metadata.uid);
   });

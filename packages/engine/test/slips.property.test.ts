@@ -121,8 +121,10 @@ const SLIPS: Record<
   (parent: Json, key: string, file: File, path: string[], pick: number) => unknown
 > = {
   empty: (parent, key) => (parent[key] = parent[key]?.constructor() ?? ''),
-  drop: (parent, key) => (Array.isArray(parent) ? parent.splice(Number(key), 1) : delete parent[key]),
-  rename: (parent, key) => Array.isArray(parent) || ((parent[`${key}x`] = parent[key]), delete parent[key]),
+  drop: (parent, key) =>
+    Array.isArray(parent) ? parent.splice(Number(key), 1) : Reflect.deleteProperty(parent, key),
+  rename: (parent, key) =>
+    Array.isArray(parent) || ((parent[`${key}x`] = parent[key]), Reflect.deleteProperty(parent, key)),
   mistype: (parent, key, _file, _path, pick) => {
     if (typeof parent[key] !== 'string') return;
     parent[key] = [...parent[key]].toSpliced(pick % parent[key].length, 1).join('');

@@ -28,7 +28,7 @@ function pruned(value: Value | undefined, schema: Schema | undefined): Value | u
   if (!isMap(value)) return value;
   const { properties = {}, additionalProperties: others } = schema;
   const keepsAny = Boolean(others) || schema['x-kubernetes-preserve-unknown-fields'];
-  const entries = Object.entries(value as ValueMap).flatMap(([key, child]) => {
+  const entries = Object.entries(value).flatMap(([key, child]) => {
     if (Object.hasOwn(properties, key)) return [[key, pruned(child, properties[key])] as const];
     return keepsAny ? [[key, pruned(child, typeof others === 'object' ? others : undefined)] as const] : [];
   });
