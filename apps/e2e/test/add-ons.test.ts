@@ -111,7 +111,7 @@ scenario('stacks and charts on three controllers', { controllers: 3, workers: 0 
 
   it('releases one stack unpruned, and prunes another that has left the file', async () => {
     bed.spec.manifests = { web: { release: true } };
-    await bed.ok('apply');
+    await bed.ok('apply', '--yes');
     await bed.ok('apply');
     expect(await Promise.all(['a', 'extra'].map(colourOf))).toEqual(['blue', undefined]);
     expect(Object.values(await bed.everywhere('ls /var/lib/k0s/manifests')).join()).not.toMatch(/web|extra/);
