@@ -64,6 +64,7 @@ scenario('plugins and the library, from outside the workspace', { controllers: 1
     };
     await bed.ok('plugins', 'install', join(project(), 'k0sway-no-friday-restarts-1.0.0.tgz'));
     bed.name = 'prod';
+    await bed.ok('apply', '--renamed-from', 'test');
     await setDay(5);
     const before = await bed.pids();
 
