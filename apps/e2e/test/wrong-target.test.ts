@@ -7,12 +7,12 @@ import { cases, type Json, type Testbed } from '../support/testbed.js';
 
 async function buildProd(bed: Testbed) {
   bed.name = 'prod';
-  bed.list('controller-1', 'worker-1');
+  bed.list('controller-1', 'worker-1', 'worker-2');
   bed.spec.manifests = { shop: { data: manifest(configMap('orders')) } };
   await bed.ok('apply');
 }
 
-cases('the wrong target', { controllers: 2, workers: 1 }, buildProd, (bed) => {
+cases('the wrong target', { controllers: 2, workers: 2 }, buildProd, (bed) => {
   const forgetStore = () => rm(join(bed.dir, '.k0sway'), { recursive: true, force: true });
   const refusedAs = (code: string) => ({ exitCode: 4, error: { code } });
 
@@ -64,12 +64,14 @@ cases('the wrong target', { controllers: 2, workers: 1 }, buildProd, (bed) => {
 
   it('changes no machine that is another host', async () => {
     const before = await bed.pids();
-    const swap = ({ hosts: [one, other] }: Json) => ([one.ssh, other.ssh] = [other.ssh, one.ssh]);
     await forgetStore();
-    await bed.withEdit(swap, async () => {
-      for (const command of ['reset', 'restart'])
-        expect(await bed.run(command, '--host', 'worker-1', '--yes')).toMatchObject(refusedAs('wrong-host'));
-    });
+    for (const other of [2, 0]) {
+      const swap = ({ hosts }: Json) => ([hosts[1].ssh, hosts[other].ssh] = [hosts[other].ssh, hosts[1].ssh]);
+      for (const command of ['reset', 'restart']) {
+        const result = await bed.withEdit(swap, () => bed.run(command, '--host', 'worker-1', '--yes'));
+        expect(result).toMatchObject(refusedAs('wrong-host'));
+      }
+    }
     expect(await bed.pids()).toEqual(before);
   });
 
@@ -96,6 +98,6 @@ cases('the wrong target', { controllers: 2, workers: 1 }, buildProd, (bed) => {
     expect(await bed.get(`${CONFIG_MAPS}/orders`)).toBeDefined();
 
     expect((await onTerminal(bed, 'reset', 'prod')).exitCode).toBe(0);
-    expect(await bed.pids()).toEqual({ 'controller-1': '', 'worker-1': '' });
+    expect(await bed.pids()).toEqual({ 'controller-1': '', 'worker-1': '', 'worker-2': '' });
   });
 });
