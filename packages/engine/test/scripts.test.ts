@@ -126,6 +126,17 @@ describe.skipIf(!canConfine)('on a host', () => {
     expect((await sh(`${library}digest_of "$FILE"`)).stdout).toBe(sha256('two'));
   });
 
+  test('a read that is told to come back later goes to kubectl, which waits, and any other refusal fails', async () => {
+    const { sh } = await confinedHost();
+    const read = (status: number) =>
+      sh(`${scriptText('lib/kubectl')}
+        curl_api() { echo "curl: (22) The requested URL returned error: ${status}" >&2; return 22; }
+        kubectl_as() { echo answer; }
+        read_api admin.conf /charts 5`);
+    expect(await read(429)).toEqual({ exitCode: 0, stdout: 'answer\n', stderr: '' });
+    expect(await read(404)).toEqual({ exitCode: 1, stdout: '', stderr: expect.stringContaining('404') });
+  });
+
   test('a rebooted node counts only by a status from this boot', async () => {
     const { sh } = await confinedHost();
     const passes = async (bootID: string) => {

@@ -30,9 +30,14 @@ curl_api() {
 }
 
 # read_api KUBECONFIG PATH SECONDS. Unless the server answered curl, or plainly did not, kubectl has the last word.
+# It also waits out a 429, which is what a server answers while it fills its cache of a kind.
 read_api() {
-  curl_api "$1" "$2" -m "$3"
-  case $? in 0) return 0 ;; 7 | 22 | 28) return 1 ;; esac
+  { complaint=$(curl_api "$1" "$2" -m "$3" 2>&1 >&3); } 3>&1
+  case $?:$complaint in
+    0:*) return 0 ;;
+    22:*429*) ;;
+    7:* | 22:* | 28:*) printf '%s\n' "$complaint" >&2 && return 1 ;;
+  esac
   kubectl_as "$1" --request-timeout="$3s" get --raw "$2"
 }
 
