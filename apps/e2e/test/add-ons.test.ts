@@ -142,7 +142,7 @@ scenario('stacks and charts on three controllers', { controllers: 3, workers: 0 
   it('never drops a chart for an unrelated command, and removes one only with --yes', async () => {
     delete bed.spec.k0s.config.spec.extensions;
     bed.spec.manifests = {};
-    for (const words of [['install'], ['upgrade'], ['manifests', 'apply']]) await bed.ok(...words);
+    for (const words of [['install'], ['upgrade'], ['manifests', 'apply', '--yes']]) await bed.ok(...words);
     expect(await releases(bed)).toEqual(['first']);
     expect(await bed.run('helm', 'apply')).toMatchObject({
       exitCode: 4,

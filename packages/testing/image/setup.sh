@@ -11,7 +11,7 @@ mkdir cni
 mv /usr/lib/cni/bridge /usr/lib/cni/host-local /usr/lib/cni/loopback cni/
 apt-get purge -y --autoremove -qq tcc libc6-dev containernetworking-plugins >/dev/null
 
-# Debian's Node takes several times longer to start than a copy of the builder's, where that runs here.
+# Debian's Node takes several times longer to start than a copy of the builder's, where that runs here, with libatomic.
 ./node --version >/dev/null 2>&1 || ln -sf /usr/bin/node node
 
 for user in ops doas nobody-special; do useradd --create-home --shell /bin/sh --password '*' "$user"; done

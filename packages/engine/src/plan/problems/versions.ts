@@ -103,7 +103,8 @@ function* skewProblems(
 /** A worker waits for the profile of its own minor, which only a controller of that minor writes. */
 function* profileProblems({ host, binary }: Target, controllers: readonly number[]): HostProblems {
   const minor = minorOf(binary.version);
-  if (isController(host.role) || minor === undefined || controllers.some((other) => other <= minor)) return;
+  if (isController(host.role) || minor === undefined || controllers.length === 0) return;
+  if (controllers.some((other) => other <= minor)) return;
   yield {
     code: 'version-skew',
     message: `could not join with ${binary.version}, as a new cluster serves only its controllers’ minor.`,
