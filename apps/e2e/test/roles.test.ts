@@ -33,12 +33,14 @@ scenario('roles, architectures and sources of the binary', { controllers: 2, wor
     expect(await bed.run('apply', '--yes')).toMatchObject({ exitCode: 4, error: { code: 'role-change' } });
     const broken = await bed.withEdit(
       (spec) => (spec.k0s.sha256 = 'b'.repeat(64)),
-      () => bed.run('apply', '--confirm-role-change', 'controller-1'),
+      () => bed.run('apply', '--confirm-role-change', 'controller-1', '--yes'),
     );
     expect(broken.error.code).toBe('digest-mismatch');
     expect(await bed.pids()).toEqual(before);
 
-    expect((await bed.ok('apply', '--confirm-role-change', 'controller-1')).ready).toBe(true);
+    const change = ['apply', '--confirm-role-change', 'controller-1'];
+    expect((await bed.run(...change)).error?.code).toBe('needs-confirmation');
+    expect((await bed.ok(...change, '--yes')).ready).toBe(true);
     expect((await bed.ok('status')).hosts[0]).toMatchObject({
       role: 'controller+worker',
       node: { ready: true },

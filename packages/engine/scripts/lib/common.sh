@@ -34,8 +34,8 @@ write_file() {
 }
 
 # The list $TEXTS holds pairs: a path and its content.
-write_texts() {
-  eval "set -- $TEXTS"
+write_texts() { eval "write_pairs $TEXTS"; }
+write_pairs() {
   while [ $# -gt 0 ]; do
     write_file "$1" "$2" || return 1
     shift 2
