@@ -46,6 +46,7 @@ async function evict(run: Run, target: Target): Promise<void> {
   const podSelector = [stated.podSelector, staysPut && ALL_BUT_DNS].filter(Boolean).join(',');
   const options = { ...stated, podSelector };
   const giveUpAt = Date.now() + DAY_MS;
+  let wasInGrace = false;
   for (;;) {
     const timesOutAt = Date.now() + options.timeoutMs;
     try {
@@ -57,7 +58,11 @@ async function evict(run: Run, target: Target): Promise<void> {
       return;
     } catch (error) {
       const timedOut = Date.now() >= timesOutAt && Date.now() < giveUpAt && !run.signal.aborted;
-      if (!timedOut || !(await hasPodInGrace(run, target))) throw error;
+      if (!timedOut) throw error;
+      // One more try follows the last such pod, which may have gone just as the time ran out.
+      const isInGrace = await hasPodInGrace(run, target);
+      if (!isInGrace && !wasInGrace) throw error;
+      wasInGrace = isInGrace;
     }
   }
 }
