@@ -72,7 +72,7 @@ scenario(
       const failed = await bed.withEdit(
         (spec) => {
           spec.k0s.config.spec.workerProfiles = [
-            { name: 'default', values: { authentication: { x509: { clientCAFile: '/absent' } } } },
+            { name: 'default', values: { tlsMinVersion: 'VersionTLS99' } },
           ];
           spec.options.startTimeout = '25s';
         },
