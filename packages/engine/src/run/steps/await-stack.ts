@@ -48,7 +48,7 @@ export async function awaitStack(run: Run, step: StepOf<'await-stack'>): Promise
   });
 }
 
-/** k0s passes over an object whose manifest has not changed, and so never labels one that has moved into the stack. */
+/** k0s 1.36.3 passes over an object whose manifest is unchanged, and so never labels one that has moved to the stack. */
 async function claim(
   run: Run,
   stack: string,
