@@ -14,15 +14,17 @@ grep -Eq -- "[ \"']worker|--enable-worker|--single" "$2" || exit 0
 binary=$(sed -En 's/^(ConditionFileIsExecutable|command)=//p' "$2" | sed 's/\\x20/ /g')
 ! head -c 65536 "$binary" | grep -q STAND_IN_BUILD || exit 0
 
-# A container may not lower its processes' scores. From 1.36, k0s refuses containerd's older format.
-case $("$binary" version) in
-  v1.2[0-9].* | v1.3[0-5].*) format=2 plugin=io.containerd.grpc.v1.cri ;;
-  *) format=3 plugin=io.containerd.cri.v1.runtime ;;
-esac
-mkdir -p "${drop_in%/*}"
-printf 'version = %s\n[plugins."%s"]\nrestrict_oom_score_adj = true\n' $format $plugin >"$drop_in"
-# Nor may it allow every device, as it would for privileged pods such as kube-proxy.
-printf '[plugins."%s".containerd.runtimes.runc]\nprivileged_without_host_devices = true\n' $plugin >>"$drop_in"
+if [ ! -e /etc/sandbox/machine ]; then
+  # A container may not lower its processes' scores. From 1.36, k0s refuses containerd's older format.
+  case $("$binary" version) in
+    v1.2[0-9].* | v1.3[0-5].*) format=2 plugin=io.containerd.grpc.v1.cri ;;
+    *) format=3 plugin=io.containerd.cri.v1.runtime ;;
+  esac
+  mkdir -p "${drop_in%/*}"
+  printf 'version = %s\n[plugins."%s"]\nrestrict_oom_score_adj = true\n' $format $plugin >"$drop_in"
+  # Nor may it allow every device, as it would for privileged pods such as kube-proxy.
+  printf '[plugins."%s".containerd.runtimes.runc]\nprivileged_without_host_devices = true\n' $plugin >>"$drop_in"
+fi
 
 [ ! -e /etc/sandbox/online ] || [ -d /mnt/sandbox-bundles ] || exit 0
 

@@ -1,8 +1,5 @@
 #!/bin/sh
 set -eu
-units=/usr/lib/systemd/system
-mkdir -p "$units"
-
 # Boot only what a test needs, and nothing that would change the machine.
 rm -rf /etc/systemd/system/*.wants /lib/systemd/system/multi-user.target.wants/*
 systemctl mask --quiet systemd-sysctl.service systemd-binfmt.service systemd-modules-load.service \
@@ -24,14 +21,3 @@ WantedBy=multi-user.target
 UNIT
 systemctl set-default --quiet multi-user.target
 systemctl add-wants --quiet multi-user.target ssh.service
-
-# Under /usr/lib these outlive `k0s reset`.
-for service in k0scontroller k0sworker; do
-  mkdir "$units/$service.service.d"
-  cat >"$units/$service.service.d/sandbox.conf" <<'UNIT'
-[Service]
-Environment=K0S_UPDATE_SERVER=http://127.0.0.1:1
-ExecStartPre=/usr/lib/sandbox/k0s-needs.sh supply /etc/systemd/system/%n
-ExecStopPost=/usr/lib/sandbox/k0s-needs.sh withdraw
-UNIT
-done

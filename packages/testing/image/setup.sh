@@ -1,4 +1,5 @@
 #!/bin/sh
+# Usage: setup.sh [machine]
 # Runs once, inside the new image: turns Debian into a test host.
 set -eu
 cd /usr/lib/sandbox
@@ -25,7 +26,15 @@ PasswordAuthentication no
 UsePAM no
 CONF
 
-if [ -x /sbin/openrc ]; then sh setup-openrc.sh; else sh setup-systemd.sh; fi
+if [ -x /sbin/openrc ]; then
+  sh setup-openrc.sh
+else
+  # Under /usr/lib these outlive `k0s reset`.
+  for service in k0scontroller k0sworker; do
+    install -D -m 644 k0s-service.conf "/usr/lib/systemd/system/$service.service.d/sandbox.conf"
+  done
+  sh "setup-${1:-systemd}.sh"
+fi
 
 # /var/lib is copied into a volume for each host, so it should hold little.
 rm -rf /etc/ssh/ssh_host_* /etc/machine-id /var/lib/dbus/machine-id /var/log/journal \

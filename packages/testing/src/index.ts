@@ -1,3 +1,4 @@
+export { startMachine, type MachineOptions } from './machine/start.js';
 export { allowCgroupV1, type ClusterSpec } from './sandbox/cgroup-v1.js';
 export { sandboxProblem } from './sandbox/container-engine.js';
 export type { Init } from './sandbox/image.js';

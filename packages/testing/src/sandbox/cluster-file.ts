@@ -12,14 +12,19 @@ const OFFLINE_SPEC = { network: { provider: 'custom' }, images: { default_pull_p
 /** Without it, konnectivity serves one controller alone. */
 const BALANCED_SPEC = { network: { nodeLocalLoadBalancing: { enabled: true } } };
 
+interface Hosts extends Pick<SandboxState, 'dir' | 'hosts' | 'online' | 'bundled'> {
+  /** A virtual machine is a cluster by itself, with control groups of its own, and slow. */
+  isMachine?: boolean;
+}
+
 /** The text of the sandbox's k0sway.yaml. With no `binaryPath`, the release is downloaded. */
-export function renderClusterFile(state: SandboxState, k0s: K0sChoice, binaryPath?: string): string {
+export function renderClusterFile(state: Hosts, k0s: K0sChoice, binaryPath?: string): string {
   const { key, knownHosts } = sandboxPaths(state.dir);
   const controllers = state.hosts.filter(({ role }) => role === 'controller');
   const apiPort = controllers[0]?.apiPort;
   const hasImages = state.online || state.bundled;
   const hosts = state.hosts.map(({ name, role, port }) => ({
-    role,
+    role: state.isMachine ? 'single' : role,
     hostname: name,
     k0sBinaryPath: binaryPath,
     installFlags: role === 'controller' && !hasImages ? [OFFLINE_FLAG] : undefined,
@@ -40,14 +45,17 @@ export function renderClusterFile(state: SandboxState, k0s: K0sChoice, binaryPat
       telemetry: { enabled: false },
     },
   };
-  const options = apiPort && { kubeconfig: { server: `https://127.0.0.1:${apiPort}` } };
+  const options = apiPort && {
+    kubeconfig: { server: `https://127.0.0.1:${apiPort}` },
+    ...(state.isMachine && { startTimeout: '15m', wait: { timeout: '15m' } }),
+  };
   const spec = { hosts, k0s: { version: k0s.version, config }, options };
   return stringify(
     {
       apiVersion: 'k0sway/v1',
       kind: 'Cluster',
       metadata: { name: 'sandbox' },
-      spec: k0s.kind === 'stand-in' ? spec : allowCgroupV1(spec),
+      spec: k0s.kind === 'stand-in' || state.isMachine ? spec : allowCgroupV1(spec),
     },
     { lineWidth: 0 },
   );

@@ -1,7 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { K0swayError } from '@k0sway/secrets';
 import { hostKey, loginKey } from './keys.js';
-import { answersSsh } from './network.js';
+import { awaitSsh } from './network.js';
 import { isInstalled, run } from './programs.js';
 import { sandboxId, sandboxPaths, type SandboxHost, type SandboxState } from './state.js';
 
@@ -105,14 +103,6 @@ export async function waitForSsh(
   host: SandboxHost,
   signal?: AbortSignal,
 ): Promise<void> {
-  const deadline = Date.now() + BOOT_TIMEOUT_MS;
-  while (!(await answersSsh(host.port, 500 + state.latencyMs))) {
-    if (Date.now() > deadline) {
-      throw new K0swayError('sandbox-host-down', `${host.name} did not start sshd in time`, {
-        host: host.name,
-        hint: 'Check that this machine lets containers run an init system.',
-      });
-    }
-    await sleep(25, undefined, { signal });
-  }
+  const hint = 'Check that this machine lets containers run an init system.';
+  await awaitSsh(host, { bootMs: BOOT_TIMEOUT_MS, answerMs: 500 + state.latencyMs, hint, signal });
 }

@@ -1,10 +1,31 @@
 import pMap from 'p-map';
 import * as containers from './container.js';
+import type { HostKind } from './host-kind.js';
 import { shareImageBundles } from './image-bundles.js';
 import { loginKey, writeKnownHosts } from './keys.js';
 import { pinGateway } from './network.js';
 import { run } from './programs.js';
+import { removeSandbox } from './removal.js';
 import { writeState, type SandboxHost, type SandboxState } from './state.js';
+
+export function containerHosts(state: SandboxState, onRemoved?: () => void): HostKind {
+  const awaitBoot = async (host: SandboxHost): Promise<void> => {
+    await pinGateway(state);
+    await containers.waitForSsh(state, host);
+  };
+  return {
+    gateway: `${state.subnet}.1`,
+    commandLine: (host, command) => [state.engine, containers.execArguments(state, host, command)],
+    start: (host) => containers.startContainer(state, host).then(() => awaitBoot(host)),
+    stop: (host) => containers.stopContainer(state, host),
+    async rebuild(host) {
+      await containers.removeContainer(state, host);
+      await containers.createContainer(state, host);
+      await awaitBoot(host);
+    },
+    remove: () => removeSandbox(state.dir).then(onRemoved),
+  };
+}
 
 /** Takes the containers from one state to the next: removes, creates and starts them. */
 export async function bringUp(

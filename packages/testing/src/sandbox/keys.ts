@@ -21,7 +21,7 @@ export function forgetHostKey(dir: string, host: string): Promise<void> {
   return rm(hostKeyPath(dir, host), { force: true });
 }
 
-export async function writeKnownHosts({ dir, hosts }: SandboxState): Promise<void> {
+export async function writeKnownHosts({ dir, hosts }: Pick<SandboxState, 'dir' | 'hosts'>): Promise<void> {
   const lines = hosts.map(async ({ name, port }) => {
     const { publicKey } = await hostKey(dir, name);
     return `[127.0.0.1]:${port} ${publicKey}\n`;

@@ -1,10 +1,12 @@
 import { randomInt } from 'node:crypto';
 import { connect, createServer } from 'node:net';
 import { networkInterfaces } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { K0swayError } from '@k0sway/secrets';
 import { assetPath } from './assets.js';
 import type { ContainerEngine } from './container-engine.js';
 import { run } from './programs.js';
-import type { SandboxState } from './state.js';
+import type { SandboxHost, SandboxState } from './state.js';
 
 /** Creates the hosts' network on a free /24, and returns the first three parts of its addresses. */
 export async function createNetwork(engine: ContainerEngine, id: string): Promise<string> {
@@ -51,7 +53,24 @@ function isFree(port: number): Promise<boolean> {
   });
 }
 
-export function answersSsh(port: number, timeoutMs: number): Promise<boolean> {
+export async function awaitSsh(
+  { name, port }: SandboxHost,
+  {
+    bootMs,
+    answerMs,
+    hint,
+    signal,
+  }: { bootMs: number; answerMs: number; hint: string; signal?: AbortSignal },
+): Promise<void> {
+  const deadline = Date.now() + bootMs;
+  while (!(await answersSsh(port, answerMs))) {
+    if (Date.now() > deadline)
+      throw new K0swayError('sandbox-host-down', `${name} did not start sshd in time`, { host: name, hint });
+    await sleep(25, undefined, { signal });
+  }
+}
+
+function answersSsh(port: number, timeoutMs: number): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = connect({ host: '127.0.0.1', port, timeout: timeoutMs });
     socket.on('data', () => resolve(true));

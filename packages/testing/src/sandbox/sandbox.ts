@@ -5,13 +5,12 @@ import { K0swayError } from '@k0sway/secrets';
 import { execa } from 'execa';
 import { FAULTS_FILE, type StandInFaults } from '../stand-in/build.js';
 import { assetPath } from './assets.js';
-import * as containers from './container.js';
 import { serveFolder } from './file-server.js';
+import type { HostKind } from './host-kind.js';
+import { containerHosts } from './hosts.js';
 import { requireVersion } from './k0s-choice.js';
 import { forgetHostKey } from './keys.js';
-import { pinGateway } from './network.js';
 import { run } from './programs.js';
-import { removeSandbox } from './removal.js';
 import { StandInBinaries } from './stand-in-binary.js';
 import { readState, sandboxPaths, type SandboxHost, type SandboxState } from './state.js';
 
@@ -27,7 +26,7 @@ export interface ExecResult {
 /** Opens the sandbox that `startSandbox` or `k0sway sandbox up` made in a folder. */
 export async function openSandbox(dir: string): Promise<Sandbox> {
   const state = await readState(dir);
-  if (state) return new Sandbox(state);
+  if (state) return new Sandbox(state, containerHosts(state));
   throw new K0swayError('sandbox-not-found', `There is no sandbox in ${dir}`, {
     kind: 'usage',
     hint: 'Start one with `k0sway sandbox up`.',
@@ -41,23 +40,21 @@ export class Sandbox {
   /** The private key of every login. */
   readonly keyPath: string;
   readonly knownHostsFile: string;
-  /** This machine's address, as the hosts see it. */
+  /** This machine's address, as containers see it. A virtual machine cannot reach it, and it is then on loopback. */
   readonly gateway: string;
-  readonly #state: SandboxState;
-  readonly #onRemoved: (() => void) | undefined;
+  readonly #kind: HostKind;
   readonly #servers: Server[] = [];
   readonly #standIns: StandInBinaries;
 
-  constructor(state: SandboxState, onRemoved?: () => void) {
+  constructor(state: Pick<SandboxState, 'dir' | 'hosts'>, kind: HostKind) {
     const paths = sandboxPaths(state.dir);
     this.dir = state.dir;
     this.hosts = state.hosts;
     this.clusterFile = paths.clusterFile;
     this.keyPath = paths.key;
     this.knownHostsFile = paths.knownHosts;
-    this.gateway = `${state.subnet}.1`;
-    this.#state = state;
-    this.#onRemoved = onRemoved;
+    this.gateway = kind.gateway;
+    this.#kind = kind;
     this.#standIns = new StandInBinaries(paths.own, () => this.#readLauncher());
   }
 
@@ -73,10 +70,10 @@ export class Sandbox {
 
   /** The program and arguments that run a command on a host as root, for callers that stream. */
   commandLine(host: HostRef, command: readonly string[]): [program: string, args: string[]] {
-    return [this.#state.engine, containers.execArguments(this.#state, this.host(host), command)];
+    return this.#kind.commandLine(this.host(host), command);
   }
 
-  /** Runs shell text as root, without SSH. The output is not trimmed. */
+  /** Runs shell text as root, which in a container takes no SSH. The output is not trimmed. */
   async exec(
     host: HostRef,
     shellText: string,
@@ -110,12 +107,11 @@ export class Sandbox {
 
   /** Cuts the power. */
   stop(host: HostRef): Promise<void> {
-    return containers.stopContainer(this.#state, this.host(host));
+    return this.#kind.stop(this.host(host));
   }
 
   async start(host: HostRef): Promise<void> {
-    await containers.startContainer(this.#state, this.host(host));
-    await this.#awaitBoot(this.host(host));
+    await this.#kind.start(this.host(host));
   }
 
   async reboot(host: HostRef): Promise<void> {
@@ -126,10 +122,8 @@ export class Sandbox {
   /** Replaces a host by a bare one at the same address. The known hosts file never learns a new key. */
   async rebuild(ref: HostRef, options: { newHostKey?: boolean } = {}): Promise<void> {
     const host = this.host(ref);
-    await containers.removeContainer(this.#state, host);
     if (options.newHostKey) await forgetHostKey(this.dir, host.name);
-    await containers.createContainer(this.#state, host);
-    await this.#awaitBoot(host);
+    await this.#kind.rebuild(host);
   }
 
   /** Ends a host's open SSH connections. New ones are accepted. */
@@ -148,13 +142,7 @@ export class Sandbox {
 
   async remove(): Promise<void> {
     for (const server of this.#servers.splice(0)) server.close().closeAllConnections();
-    await removeSandbox(this.dir);
-    this.#onRemoved?.();
-  }
-
-  async #awaitBoot(host: SandboxHost): Promise<void> {
-    await pinGateway(this.#state);
-    await containers.waitForSsh(this.#state, host);
+    await this.#kind.remove();
   }
 
   async #readLauncher(): Promise<Buffer> {

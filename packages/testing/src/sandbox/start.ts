@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { K0swayError } from '@k0sway/secrets';
 import { renderClusterFile, writeClusterFile } from './cluster-file.js';
 import { findEngine } from './container-engine.js';
-import { awaitHosts, bringUp } from './hosts.js';
+import { awaitHosts, bringUp, containerHosts } from './hosts.js';
 import { ensureImage, type Init } from './image.js';
 import { checkImageBundles } from './image-bundles.js';
 import { chooseK0s, type K0sChoice } from './k0s-choice.js';
@@ -61,7 +61,7 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     const state = { ...before, latencyMs: options.latencyMs ?? 0, hosts: await layOutHosts(before, options) };
     await bringUp(before, state, imageBundles, options.signal);
 
-    const sandbox = new Sandbox(state, callOff);
+    const sandbox = new Sandbox(state, containerHosts(state, callOff));
     const text = renderClusterFile(state, k0s, await binaryPath(sandbox, k0s));
     const edited = await writeClusterFile(dir, text);
     if (edited) options.onProgress?.(`The cluster file was rewritten. Your edits are in ${edited}.`);
@@ -77,13 +77,15 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
 function checkFolder(dir: string): void {
   if (holdsSandbox(dir)) return;
   const { clusterFile, own } = sandboxPaths(dir);
-  const inUse = (path: string): K0swayError =>
-    new K0swayError('sandbox-folder-in-use', `${path} exists, and is not this sandbox's`, {
-      kind: 'refused',
-      hint: 'Give the sandbox a folder of its own.',
-    });
-  if (existsSync(clusterFile)) throw inUse(clusterFile);
-  if (existsSync(own) && readdirSync(own).length > 0) throw inUse(own);
+  if (existsSync(clusterFile)) throw folderInUse(clusterFile);
+  if (existsSync(own) && readdirSync(own).length > 0) throw folderInUse(own);
+}
+
+export function folderInUse(path: string): K0swayError {
+  return new K0swayError('sandbox-folder-in-use', `${path} exists, and is not this sandbox's`, {
+    kind: 'refused',
+    hint: 'Give the sandbox a folder of its own.',
+  });
 }
 
 function checkKind(previous: SandboxState, wanted: Pick<SandboxState, 'init' | 'online' | 'bundled'>): void {
@@ -98,7 +100,7 @@ function checkKind(previous: SandboxState, wanted: Pick<SandboxState, 'init' | '
   }
 }
 
-function binaryPath(sandbox: Sandbox, k0s: K0sChoice): Promise<string> | string | undefined {
+export function binaryPath(sandbox: Sandbox, k0s: K0sChoice): Promise<string> | string | undefined {
   if (k0s.kind === 'stand-in') return sandbox.standInBinary(k0s.version);
   return k0s.kind === 'path' ? k0s.path : undefined;
 }
