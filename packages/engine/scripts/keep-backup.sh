@@ -8,7 +8,7 @@ if ! "$BINARY" backup --data-dir "$DATA_DIR" --save-path - >"$archive.part" || !
   rm -f "$archive.part"
   fail 'k0s backup failed'
 fi
-mv "$archive.part" "$archive" || exit 1
+place "$archive.part" "$archive" || exit 1
 set -- "$state/backups/$PREFIX"-*.tar.gz
 while [ $# -gt "$KEEP" ]; do rm -f "$1" && shift; done
 printf %s "$archive"

@@ -23,6 +23,7 @@ for setting; do
   before=$(cat "$file") || fail "the kernel has no $file"
   [ "$(echo "$before" | tr '\t' ' ')" != "${setting#*=}" ] || continue
   grep -qs "^$file " "$state/sysctls" || echo "$file $before" >>"$state/sysctls"
+  flush "$state/sysctls"
   printf '%s\n' "${setting#*=}" >"$file" || fail "$file could not be set"
 done
 
@@ -45,4 +46,5 @@ else
   put_all_back || exit 1
   rm -f "$state/record.json" "$state/digests" "$state/history"
   rmdir "$state" 2>/dev/null || true
+  flush_directories /etc "${state%/*}"
 fi

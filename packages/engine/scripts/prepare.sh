@@ -8,7 +8,7 @@ keep_originals
 write_record || exit 1
 locate_unit
 [ ! -f "$unit" ] || stop_service || exit 1
-if [ -n "$STAGED" ]; then mv -f "$STAGED" "$BINARY" && relabel "$BINARY" || exit 1; fi
+if [ -n "$STAGED" ]; then place "$STAGED" "$BINARY" || exit 1; fi
 remember "$BINARY" "$SHA256"
 write_texts || exit 1
-install_unit && cp "$unit" "$state/unit"
+install_unit && keep_unit

@@ -78,14 +78,17 @@ for older in "${STAGED%-*}"-????????????*; do case $older in "$STAGED"*) ;; *) r
 if ! verified; then
   [ -n "$SHA256" ] || rm -f "$file"
   "from_$SOURCE"
+  # The disk works while the processor hashes.
+  flush "$file" &
+  flushing=$!
   if [ -n "$SHA256" ] && ! verified; then hash_file "$file" && discard 4; fi
+  wait "$flushing" || discard 1
 fi
 [ -z "$OWNER" ] || chown "$OWNER" "$file" || discard 1
 chmod "$MODE" "$file" || discard 1
 if [ -n "$DESTINATION" ]; then
   [ ! -d "$DESTINATION" ] || { echo "$DESTINATION is a directory" >&2 && discard 1; }
-  make_parent "$DESTINATION" "$DIRECTORY_UMASK" && mv -f "$file" "$DESTINATION" || discard 1
-  relabel "$DESTINATION"
+  make_parent "$DESTINATION" "$DIRECTORY_UMASK" && place "$file" "$DESTINATION" || discard 1
   remember "$DESTINATION" "$SHA256"
 elif [ "$file" != "$STAGED" ]; then
   mv -f "$file" "$STAGED" || discard 1

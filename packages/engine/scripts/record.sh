@@ -5,7 +5,7 @@
 
 write_record || exit 1
 locate_unit
-[ -f "$state/unit" ] || [ ! -f "$unit" ] || cp "$unit" "$state/unit" || exit 1
+[ -f "$state/unit" ] || [ ! -f "$unit" ] || keep_unit || exit 1
 remember "$BINARY" "$SHA256"
 [ -z "$PLACEHOLDER" ] || write_file "$TOKEN" "$PLACEHOLDER" || exit 1
 [ -z "${TEXTS:=}" ] || { write_texts && reload_units; } || exit 1

@@ -75,4 +75,5 @@ put_all_back || exit 1
 rm -rf "$state/transaction" "$state/unit" "$state/digests" "$state/history" "$state/roll" "$state/record.json"
 [ -z "$NEXT_RECORD" ] || write_file "$state/record.json" "$NEXT_RECORD" || exit 1
 rmdir "$state/backups" "$state" 2>/dev/null
+flush_directories /etc "${unit%/*}" "${BINARY%/*}" "${DATA_DIR%/*}/" "${state%/*}"
 [ ! -d "$state/backups" ] || section backups-kept

@@ -11,7 +11,7 @@ reboot_required() {
 
 case $ACTION in
   required) ! reboot_required || section required ;;
-  mark) write_file "$state/roll" "$MARK" && sync "$state/roll" ;;
+  mark) write_file "$state/roll" "$MARK" ;;
   boot-id) cat /proc/sys/kernel/random/boot_id ;;
   reboot)
     # A moment later, so that this command can still report.

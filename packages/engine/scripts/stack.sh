@@ -15,13 +15,14 @@ case $calls in *'# end') eval "$calls" ;; *) fail 'the transfer was cut short' ;
 
 # k0s waits a second after the last event, so it sees these as one change.
 set -- "$staging"/*.yaml
-[ ! -e "$1" ] || mv -f "$@" "$directory/" || exit 1
+[ ! -e "$1" ] || { sync "$@" && mv -f "$@" "$directory/"; } || exit 1
 relabel -R "$directory"
 set --
 for file in "$directory"/*.yaml; do
   case /$KEEP/ in */"${file##*/}"/*) ;; *) set -- "$@" "$file" ;; esac
 done
 rm -f "$@"
+flush_directories "$directory"
 
 # An event makes k0s apply the stack again, which brings back deleted objects and prunes strays.
 : >"$directory/k0sway-nudge.yaml" && rm -f "$directory/k0sway-nudge.yaml"

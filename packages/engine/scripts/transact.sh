@@ -20,12 +20,13 @@ if [ -n "$PROGRAM" ]; then
   rm -rf "$journal"
   write_texts || exit 1
   if [ -n "$SERVER" ]; then
-    sed "s|^\( *server:\).*|\1 $SERVER|" "$DATA_DIR/kubelet.conf" >"$STAGED_KUBECONFIG" || exit 1
+    sed "s|^\( *server:\).*|\1 $SERVER|" "$DATA_DIR/kubelet.conf" >"$STAGED_KUBECONFIG" &&
+      flush "$STAGED_KUBECONFIG" || exit 1
   fi
   write_file "$journal/run.sh" "exec >>$journal/report 2>>$journal/errors
 BOUNDARY=@report@
 $PROGRAM" && : >"$journal/id-$ID" && : >"$journal/at-begun" || exit 1
-  sync "$journal/run.sh"
+  flush_directories "$journal" "$state"
 fi
 
 [ -z "$ID" ] || [ -e "$journal/id-$ID" ] || fail 'the connection was lost before the change began'

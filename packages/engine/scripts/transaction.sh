@@ -8,7 +8,7 @@
 
 journal=$state/transaction
 at() { [ -e "$journal/at-$1" ]; }
-advance() { mv "$journal"/at-* "$journal/at-$1" && { sync "$journal" || true; }; }
+advance() { mv "$journal"/at-* "$journal/at-$1" && flush_directories "$journal"; }
 
 # each_swap FUNCTION: calls it with `staged`, `destination` and `previous` set.
 each_swap() {
@@ -24,17 +24,17 @@ each_swap() {
 }
 
 keep_previous() { rm -f "$previous" && { [ ! -e "$destination" ] || ln "$destination" "$previous" || copy_previous; }; }
-copy_previous() { [ "$previous" = "$staged-old" ] && cp -p "$destination" "$previous"; }
+copy_previous() { [ "$previous" = "$staged-old" ] && cp -p "$destination" "$previous" && flush "$previous"; }
 swap_in() {
   case $staged in
     *-gone) rm -f "$destination" ;;
-    *) [ ! -e "$staged" ] || { make_parent "$destination" && mv -f "$staged" "$destination" && relabel "$destination"; } ;;
+    *) [ ! -e "$staged" ] || { make_parent "$destination" && place "$staged" "$destination"; } ;;
   esac
 }
 tidy() { rm -f "$previous" "$staged"; }
 swap_back() {
   if [ -e "$previous" ]; then
-    rm -f "$staged" && ln "$previous" "$staged" && { mv -f "$staged" "$destination" 2>/dev/null || rm -f "$staged"; }
+    rm -f "$staged" && ln "$previous" "$staged" && { place "$staged" "$destination" 2>/dev/null || rm -f "$staged"; }
   else
     rm -f "$destination"
   fi
@@ -90,7 +90,7 @@ go_forward() {
   stop_service
   problem='the new files could not be put in place'
   if each_swap swap_in && renew_unit && note_lease && restart; then
-    [ -z "$INSTALL_ARGUMENTS" ] || { locate_unit && cp "$unit" "$state/unit"; }
+    [ -z "$INSTALL_ARGUMENTS" ] || keep_unit
     finish applied
     remember "$BINARY" "$SHA256"
     return

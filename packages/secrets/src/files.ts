@@ -76,7 +76,7 @@ export async function replaceFile(path: string, content: string | Uint8Array, mo
   const target = await prepareTarget(path);
   const temporary = `${target}.${randomUUID()}`;
   try {
-    await writeFile(temporary, content, { mode });
+    await writeFile(temporary, content, { mode, flush: true });
     await rename(temporary, target);
   } finally {
     await rm(temporary, { force: true });

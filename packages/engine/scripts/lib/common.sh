@@ -24,10 +24,19 @@ make_parent() { [ -d "${1%/*}/" ] || (umask "${2:-022}" && mkdir -p "${1%/*}"); 
 # Gives a file the SELinux label of its path, which a rename does not.
 relabel() { if has restorecon; then restorecon "$@" 2>/dev/null || true; fi; }
 
+# Without this, a power cut in the next half minute leaves a new file empty.
+flush() { [ ! -f "$1" ] || sync "$1"; }
+
+# Makes the names in these directories outlast a power cut. Not every file system can be asked to.
+flush_directories() { sync "$@" 2>/dev/null || true; }
+
+# place FILE PATH: after a power cut, the path holds what it held before, or the whole file.
+place() { flush "$1" && mv -f "$1" "$2" && relabel "$2" && flush_directories "${2%/*}/"; }
+
 # write_file PATH CONTENT: atomically, for root alone.
 write_file() {
   make_parent "$1" || return 1
-  if printf %s "$2" >"$1.$$" && mv -f "$1.$$" "$1"; then relabel "$1" && return 0; fi
+  if printf %s "$2" >"$1.$$" && place "$1.$$" "$1"; then return 0; fi
   rm -f "$1.$$"
   echo "could not write $1: is the disk full?" >&2
   return 1

@@ -139,6 +139,7 @@ open_firewall() {
   for wanted in $RULES; do
     case $in_force in *" $wanted "* | *' everything '*) continue ;; esac
     grep -qsxF "$FIREWALL $wanted" "$state/firewall" || echo "$FIREWALL $wanted" >>"$state/firewall" || return 1
+    flush "$state/firewall"
     "${FIREWALL}_add" "$wanted" || return 1
   done
 }

@@ -11,7 +11,8 @@ keep_originals() {
   eval "set -- $ORIGINALS"
   for file; do
     if ! exists "$file" || [ -d "$file" ] || exists "$originals$file"; then continue; fi
-    mkdir -p "$originals${file%/*}" && cp -a "$file" "$state/original.$$" && mv "$state/original.$$" "$originals$file" ||
+    mkdir -p "$originals${file%/*}" && cp -a "$file" "$state/original.$$" && flush "$state/original.$$" &&
+      mv "$state/original.$$" "$originals$file" && flush_directories "$originals${file%/*}" ||
       { rm -f "$state/original.$$" && fail "$file was not replaced, because no copy of it could be kept"; }
   done
 }
@@ -20,9 +21,8 @@ keep_originals() {
 put_back() {
   for file; do
     exists "$originals$file" || continue
-    make_parent "$file" && cp -a "$originals$file" "$file.$$" && mv -f "$file.$$" "$file" && rm -f "$originals$file" ||
+    make_parent "$file" && cp -a "$originals$file" "$file.$$" && place "$file.$$" "$file" && rm -f "$originals$file" ||
       { rm -f "$file.$$" && fail "$originals$file could not be put back"; }
-    relabel "$file"
   done
 }
 

@@ -54,8 +54,11 @@ install_unit() {
   locate_unit
   eval "set -- $INSTALL_ARGUMENTS"
   [ ! -f "$unit" ] || set -- "$@" --force
-  (umask 022 && "$BINARY" install "$@" >&2)
+  (umask 022 && "$BINARY" install "$@" >&2) && flush "$unit"
 }
+
+# The copy shows later whether somebody has edited the unit.
+keep_unit() { locate_unit && cp "$unit" "$state/unit.$$" && place "$state/unit.$$" "$state/unit"; }
 
 # Sets `log`, less its suffix. Under OpenRC, k0s names its log files after the binary, with any link resolved.
 locate_log() {
