@@ -22,7 +22,13 @@ function replica(nodeName?: string, message = NO_NODE): KubePod {
 }
 
 const isReady = (pods: KubePod[], components: string[] = []) =>
-  judgeReadiness(['a', 'b'], [nodeObject('a'), nodeObject('b')], pods, [], components).ready;
+  judgeReadiness(
+    ['a', 'b'],
+    [nodeObject('a'), nodeObject('b')],
+    pods,
+    [],
+    components.map((name) => ({ name, onEveryNode: name === 'kube-proxy' })),
+  ).ready;
 
 test('a replica of CoreDNS that has no node left does not count, while another serves', () => {
   expect(isReady([replica('a'), replica()])).toBe(true);
@@ -33,18 +39,28 @@ test('a replica of CoreDNS that has no node left does not count, while another s
 test('Ready nodes are not enough while k0s’s own pods are still to come', () => {
   expect(isReady([], ['coredns'])).toBe(false);
   expect(isReady([replica('a')], ['coredns'])).toBe(true);
-  expect(judgeReadiness([], [], [], [], ['coredns']).ready).toBe(true);
+  expect(judgeReadiness([], [], [], [], [{ name: 'coredns' }]).ready).toBe(true);
+});
+
+test('nor is a new node, until it has a kube-proxy of its own', () => {
+  const proxy = (node: string) => ({ ...replica(node), metadata: { name: `kube-proxy-${node}` } });
+  expect(isReady([proxy('a')], ['kube-proxy'])).toBe(false);
+  expect(isReady([proxy('a'), proxy('b')], ['kube-proxy'])).toBe(true);
 });
 
 test.each([
-  [[], {}, ['coredns', 'kube-proxy', 'metrics-server']],
+  [[], {}, ['coredns', 'kube-proxy on every node', 'metrics-server']],
+  [[], { network: { kubeProxy: { patches: [] } } }, ['coredns', 'kube-proxy', 'metrics-server']],
   [['--disable-components=metrics-server'], { network: { kubeProxy: { disabled: true } } }, ['coredns']],
   [['--disable-components=applier-manager'], {}, []],
 ])('with %j and %j those are %j', async (installFlags, config, expected) => {
   const { targets, live } = await (
     await World.running({ hosts: { c1: { installFlags } }, config })
   ).declare();
-  expect(systemComponents({ hosts: targets, live, unreachable: [] })).toEqual(expected);
+  const components = systemComponents({ hosts: targets, live, unreachable: [] });
+  expect(components.map(({ name, onEveryNode }) => name + (onEveryNode ? ' on every node' : ''))).toEqual(
+    expected,
+  );
 });
 
 test.each<[Partial<KubeNode>, boolean]>([

@@ -1,6 +1,8 @@
 import { isSpareReplica } from '../kube/dns.js';
 import { conditionOf, isReady, type KubeNode, type KubePod } from '../kube/objects.js';
 
+import type { SystemComponent } from './system-components.js';
+
 export interface NotReady {
   kind: 'api' | 'node' | 'pod';
   name: string;
@@ -22,21 +24,21 @@ export function judgeReadiness(
   nodes: readonly KubeNode[],
   pods: readonly KubePod[],
   others: readonly NotReady[] = [],
-  components: readonly string[] = [],
+  components: readonly SystemComponent[] = [],
 ): Readiness {
   const byName = new Map(nodes.map((node) => [node.metadata.name, node]));
   const ours = new Set(expected);
   const counted =
     expected.length === 0 ? [] : pods.filter(({ spec }) => !spec?.nodeName || ours.has(spec.nodeName));
-  const exists = (name: string): boolean => pods.some(({ metadata }) => metadata.name.startsWith(`${name}-`));
-  const missing = expected.length === 0 ? [] : components.filter((name) => !exists(name));
+  const missing =
+    expected.length === 0 ? [] : components.flatMap((each) => missingPods(each, expected, pods));
   const notReady = [
     ...others,
     ...expected.flatMap((name) => problem('node', name, nodeProblem(byName.get(name)))),
     ...counted
       .filter((pod) => !isSpareReplica(pod, pods))
       .flatMap((pod) => problem('pod', `kube-system/${pod.metadata.name}`, podProblem(pod))),
-    ...missing.flatMap((name) => problem('pod', `kube-system/${name}`, 'not created yet')),
+    ...missing,
   ];
   return {
     ready: notReady.length === 0,
@@ -49,6 +51,18 @@ export function judgeReadiness(
     systemPods: pods.length,
     notReady,
   };
+}
+
+function missingPods(
+  { name, onEveryNode }: SystemComponent,
+  nodes: readonly string[],
+  pods: readonly KubePod[],
+): NotReady[] {
+  const own = pods.filter(({ metadata }) => metadata.name.startsWith(`${name}-`));
+  if (own.length === 0) return problem('pod', `kube-system/${name}`, 'not created yet');
+  const served = new Set(own.map(({ spec }) => spec?.nodeName));
+  const without = onEveryNode ? nodes.filter((node) => !served.has(node)) : [];
+  return without.flatMap((node) => problem('pod', `kube-system/${name}`, `not on ${node} yet`));
 }
 
 function problem(kind: NotReady['kind'], name: string, reason: string | undefined): NotReady[] {

@@ -7,16 +7,25 @@ import { isServing } from '../observe/state.js';
 /** Each is named alike in `--disable-components` and in its pods. A node can be Ready before any of them exists. */
 const COMPONENTS = ['coredns', 'kube-proxy', 'metrics-server'];
 
+export interface SystemComponent {
+  name: string;
+  onEveryNode?: boolean;
+}
+
 /** Those of k0s's own workloads that every controller would run. */
-export function systemComponents({ hosts, live }: Observation): string[] {
+export function systemComponents({ hosts, live }: Observation): SystemComponent[] {
   const controllers = hosts.filter(isServing).map(({ facts }) => facts);
   if (!live) return [];
-  return COMPONENTS.filter((name) =>
-    controllers.every(({ unit, config }) => {
-      const flags = unit?.flags ?? {};
-      const proxy = valueAt(configInForce(config, live.dynamicConfig), 'spec', 'network', 'kubeProxy');
-      const isOff = name === 'kube-proxy' && valueAt(proxy, 'disabled') === true;
-      return !isOff && !disables(flags, name) && !disables(flags, 'applier-manager');
-    }),
-  );
+  const proxySays = (field: string): unknown[] =>
+    controllers.map(({ config }) =>
+      valueAt(configInForce(config, live.dynamicConfig), 'spec', 'network', 'kubeProxy', field),
+    );
+  const isOn = (name: string): boolean =>
+    !(name === 'kube-proxy' && proxySays('disabled').includes(true)) &&
+    controllers.every(
+      ({ unit }) => ![name, 'applier-manager'].some((each) => disables(unit?.flags ?? {}, each)),
+    );
+  // kube-proxy tolerates every taint, so only a patch can keep it off a node.
+  const isPatched = proxySays('patches').some((patches) => patches !== undefined);
+  return COMPONENTS.filter(isOn).map((name) => ({ name, onEveryNode: name === 'kube-proxy' && !isPatched }));
 }
