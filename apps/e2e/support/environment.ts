@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { sandboxProblem } from '@k0sway/testing';
 import { execa } from 'execa';
@@ -11,9 +11,17 @@ export const RELEASE = process.env.K0SWAY_TEST_RELEASE;
 export const cliOf = (checkout: string) => join(checkout, 'apps/cli/bin/run.js');
 export const CLI = cliOf(OTHER_BUILD ?? fileURLToPath(new URL('../../..', import.meta.url)));
 
-/** Real k0s binaries of two neighbouring minors. Without them, the stand-in plays both. */
-export const REAL_BINARIES = { old: process.env.K0SWAY_TEST_K0S_OLD, new: process.env.K0SWAY_TEST_K0S };
+const pathsIn = (list = '') => list.split(delimiter).filter(Boolean);
+
+/** Real k0s binaries of neighbouring minors, oldest first, that lead up to the one under test. */
+const OLDER_BINARIES = pathsIn(process.env.K0SWAY_TEST_K0S_OLD);
+/** Without them, the stand-in plays both. */
+export const REAL_BINARIES = { old: OLDER_BINARIES.at(-1), new: process.env.K0SWAY_TEST_K0S };
 export const REAL = REAL_BINARIES.new !== undefined;
+export const IMAGE_BUNDLES = REAL ? pathsIn(process.env.K0SWAY_TEST_IMAGE_BUNDLE) : [];
+/** Whether k0s's own network, DNS, konnectivity and metrics run. */
+export const DEFAULT_COMPONENTS = IMAGE_BUNDLES.length > 0;
+export const MACHINES = Boolean(process.env.K0SWAY_TEST_MACHINES);
 /** Whether to run the scenarios that CI has no time for. */
 export const SLOW = REAL || Boolean(process.env.K0SWAY_TEST_SLOW);
 export const K0SCTL = process.env.K0SWAY_TEST_K0SCTL;
@@ -30,6 +38,14 @@ export const VERSIONS = {
   old: await versionOf(REAL_BINARIES.old, 'v1.33.8+k0s.1'),
   new: await versionOf(REAL_BINARIES.new, 'v1.34.3+k0s.0'),
 };
+
+/** Every real binary, oldest first. */
+export const RELEASES = await Promise.all(
+  (REAL ? [...OLDER_BINARIES, REAL_BINARIES.new!] : []).map(async (path) => ({
+    path,
+    version: await versionOf(path, ''),
+  })),
+);
 
 /** Whether the new version brings a new minor of etcd, whose data the old one cannot open. */
 export const CROSSES_ETCD = /^v1\.(34|37)\./.test(VERSIONS.new);

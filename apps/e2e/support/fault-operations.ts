@@ -1,7 +1,7 @@
 import type { Cluster } from '@k0sway/config';
 import * as engine from '@k0sway/engine';
 import { expect } from 'vitest';
-import { patiently } from './environment.js';
+import { patiently, REAL, RELEASES } from './environment.js';
 import type { Json, Testbed } from './testbed.js';
 
 export interface Operation {
@@ -14,8 +14,10 @@ export interface Operation {
   serving: boolean;
 }
 
-const FIRST_MINOR = 30;
-const LAST_MINOR = 34;
+/** A cluster climbs these one upgrade at a time, and is built anew at the top. */
+const LADDER = REAL
+  ? RELEASES.map(({ version }) => version)
+  : [30, 31, 32, 33, 34].map((minor) => `v1.${minor}.9+k0s.0`);
 
 const applying = {
   words: () => ['apply'],
@@ -23,9 +25,9 @@ const applying = {
   serving: true,
 };
 
-async function useMinor(bed: Testbed, minor: number) {
-  const version = `v1.${minor}.9+k0s.0`;
-  bed.use(version, await bed.sandbox.standInBinary(version));
+async function useRung(bed: Testbed, rung: number) {
+  const version = LADDER[rung]!;
+  bed.use(version, RELEASES[rung]?.path ?? (await bed.sandbox.standInBinary(version)));
 }
 
 async function whole(bed: Testbed) {
@@ -40,13 +42,15 @@ export const OPERATIONS: Record<string, Operation> = {
   upgrade: {
     ...applying,
     async arrange(bed) {
-      if (bed.spec.k0s.version.startsWith(`v1.${LAST_MINOR}.`)) {
+      const rung = () => LADDER.indexOf(bed.spec.k0s.version);
+      if (rung() < 0 || rung() === LADDER.length - 1) {
         await bed.ok('reset', '--yes');
-        await useMinor(bed, FIRST_MINOR);
+        await useRung(bed, 0);
         bed.converged = false;
       }
       await whole(bed);
-      await useMinor(bed, Number(bed.spec.k0s.version.split('.')[1]) + 1);
+      await useRung(bed, rung() + 1);
+      await bed.forgetSandboxDropIn();
     },
   },
 

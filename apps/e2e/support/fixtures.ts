@@ -40,8 +40,8 @@ export async function digestOf(path: string) {
 }
 
 /** A folder laid out like k0s's releases. */
-export async function releaseFolder(bed: Testbed, age: Age, architectures = ['amd64']) {
-  const [version, binary] = [VERSIONS[age], await bed.binary(age)];
+export async function releaseFolder(bed: Testbed, age: Age, architectures = ['amd64'], given?: string) {
+  const [version, binary] = [VERSIONS[age], given ?? (await bed.binary(age))];
   const folder = join(bed.dir, 'releases', version);
   await mkdir(folder, { recursive: true });
   const digest = await digestOf(binary);

@@ -1,11 +1,18 @@
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { allowCgroupV1, type Init, type Sandbox, startSandbox } from '@k0sway/testing';
+import {
+  allowCgroupV1,
+  type Init,
+  type MachineOptions,
+  type Sandbox,
+  startMachine,
+  startSandbox,
+} from '@k0sway/testing';
 import { execa } from 'execa';
-import { afterAll, beforeAll, beforeEach, describe, expect } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, TestRunner } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { CLI, noContainers, REAL, REAL_BINARIES, VERSIONS } from './environment.js';
+import { CLI, IMAGE_BUNDLES, noContainers, REAL, REAL_BINARIES, RELEASES, VERSIONS } from './environment.js';
 
 // Scenarios edit and read YAML and JSON of every shape.
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
@@ -22,6 +29,10 @@ export interface Layout {
   latencyMs?: number;
   /** In place of the k0s that the tests were given. */
   k0s?: string;
+  /** Leaves out the image bundles, for a scenario that brings its own network. */
+  bare?: boolean;
+  /** One virtual machine, in place of the containers. */
+  machine?: Pick<MachineOptions, 'arch' | 'selinux'>;
 }
 
 /** Container hosts, a cluster file for them, and the CLI with a home of its own. */
@@ -41,14 +52,20 @@ export class Testbed {
   converged = false;
   /** Whether saving adds what real k0s needs on cgroup v1, whatever a scenario has replaced or removed. */
   allowsCgroupV1 = REAL;
+  isReal = REAL;
   #hosts: Json[] = [];
 
-  async start({ age = 'new', ...layout }: Layout) {
+  async start({ age = 'new', bare, machine, ...layout }: Layout) {
     this.dir = await mkdtemp(join(tmpdir(), 'k0sway-e2e-'));
-    const k0s = REAL_BINARIES[age] ?? `stand-in@${VERSIONS[age]}`;
-    this.sandbox = await startSandbox({ dir: join(this.dir, 'sandbox'), k0s, ...layout });
-    this.allowsCgroupV1 &&= !layout.k0s?.startsWith('stand-in');
+    const k0s = layout.k0s ?? REAL_BINARIES[age] ?? `stand-in@${VERSIONS[age]}`;
+    const isReal = !k0s.startsWith('stand-in');
+    const options = { ...layout, dir: join(this.dir, 'sandbox'), k0s };
+    this.sandbox = await (machine
+      ? startMachine({ ...options, ...machine })
+      : startSandbox({ ...options, imageBundles: isReal && !bare ? IMAGE_BUNDLES : [] }));
+    Object.assign(this, { isReal, allowsCgroupV1: isReal && !machine });
     this.spec = parse(await readFile(this.sandbox.clusterFile, 'utf8')).spec;
+    this.spec.k0s.config.spec.network ??= {};
     this.#hosts = [...this.spec.hosts];
     return this;
   }
@@ -65,7 +82,7 @@ export class Testbed {
       part.sandbox = this.sandbox;
       part.dir = await mkdtemp(join(this.dir, 'cluster-'));
       part.spec = structuredClone(this.spec);
-      part.spec.options = { startTimeout: '30s', wait: { timeout: '60s' } };
+      part.spec.options = REAL ? {} : { startTimeout: '30s', wait: { timeout: '60s' } };
       part.spec.hosts = part.spec.hosts.filter(
         (host: Json) => Number(host.hostname.split('-')[1]) % count === index,
       );
@@ -76,7 +93,8 @@ export class Testbed {
   }
 
   get names(): string[] {
-    return this.spec.hosts.map((host: Json) => host.hostname);
+    const dialled = ({ ssh }: Json) => this.sandbox.hosts.find(({ port }) => port === ssh?.port)?.name;
+    return this.spec.hosts.map((host: Json) => host.hostname ?? dialled(host));
   }
 
   /** A host's entry, whether or not the file lists it now. */
@@ -111,6 +129,12 @@ export class Testbed {
     for (const host of new Set([...this.#hosts, ...this.spec.hosts])) host.k0sBinaryPath = path;
   }
 
+  /** The plan would refuse its old format on the way to 1.36. The sandbox writes it anew at each start. */
+  async forgetSandboxDropIn() {
+    if (this.spec.k0s.version.startsWith('v1.36.'))
+      await this.everywhere('rm -f /etc/k0s/containerd.d/sandbox.toml');
+  }
+
   async write(name: string, content: string | Buffer, mode = 0o644) {
     const path = join(this.dir, name);
     await mkdir(dirname(path), { recursive: true });
@@ -119,6 +143,7 @@ export class Testbed {
   }
 
   save() {
+    this.#noteVersion(this.spec.k0s?.version);
     const cluster = {
       apiVersion: this.apiVersion,
       kind: 'Cluster',
@@ -129,6 +154,15 @@ export class Testbed {
       stringify(document, { version: '1.1', aliasDuplicateObjects: false }),
     );
     return this.write('k0sway.yaml', text.join('---\n'));
+  }
+
+  /** For the table of `npm run test:real`. */
+  #noteVersion(version: string | undefined) {
+    const meta: Json = TestRunner.getCurrentTest()?.meta;
+    const name = this.isReal
+      ? RELEASES.find((release) => release.version === version)?.version
+      : 'the stand-in';
+    if (meta && name) meta.ranOn = [...new Set([...(meta.ranOn ?? []), name])];
   }
 
   get environment() {
@@ -181,10 +215,12 @@ export class Testbed {
     return this.everywhere('pgrep -of "^/[^ ]*/k0s (controller|worker)" || true');
   }
 
-  runningVersions() {
-    return this.everywhere(
+  async runningVersions(): Promise<Record<string, string>> {
+    const versions = await this.everywhere(
       'pid=$(pgrep -of "^/[^ ]*/k0s (controller|worker)") && /proc/$pid/exe version || true',
     );
+    for (const name in versions) this.#noteVersion(versions[name]);
+    return versions;
   }
 
   /** The host on which the Kubernetes helpers below run. */

@@ -1,43 +1,14 @@
-import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { REAL } from '../support/environment.js';
-import { type Fault, FAULTS, runWithFault, stepsOf } from '../support/fault-injection.js';
+import { type Case, chooseCases, chooseOperations, EXTENT, SEED } from '../support/fault-choice.js';
+import { runWithFault, stepsOf } from '../support/fault-injection.js';
 import { type Operation, OPERATIONS } from '../support/fault-operations.js';
 import { type Json, scenario, type Testbed } from '../support/testbed.js';
 
-/** `all` runs every fault in every step, on three clusters at once. Otherwise it seeds a sample. */
-const CHOICE = process.env.K0SWAY_TEST_FAULTS ?? '1';
-const EVERY_CASE = CHOICE === 'all';
-const CLUSTERS = EVERY_CASE ? 3 : 1;
-
-const NAMES = Object.keys(OPERATIONS);
-const [otherOperation] = await fc.sample(fc.constantFrom(...NAMES.filter((name) => name !== 'upgrade')), {
-  seed: Number(CHOICE) || 0,
-  numRuns: 1,
-});
-
-interface Case {
-  position: number;
-  fault: Fault;
-  delayMs: number;
-}
-
-async function casesFor(steps: number, salt: number): Promise<Case[]> {
-  const seed = (Number(CHOICE) || 0) * 100 + salt;
-  const delays = await fc.sample(fc.integer({ min: 0, max: 150 }), {
-    seed,
-    numRuns: steps * FAULTS.length,
-    plugins: [fc.unbiased()],
-  });
-  const all = delays.map((delayMs, index) => ({
-    position: index % steps,
-    fault: FAULTS[Math.floor(index / steps)]!,
-    delayMs,
-  }));
-  return EVERY_CASE
-    ? all
-    : await fc.sample(fc.constantFrom(...all), { seed, numRuns: 1, plugins: [fc.unbiased()] });
-}
+/** Most of a case is waiting, so several clusters take cases at once. */
+const CLUSTERS = EXTENT === 'sample' ? 1 : 3;
+const NAMES = await chooseOperations(Object.keys(OPERATIONS));
+console.log(`The faults are chosen by K0SWAY_TEST_SEED=${SEED}.`);
 
 async function tryCase(bed: Testbed, operation: Operation, { position, fault, delayMs }: Case) {
   await operation.arrange(bed);
@@ -57,7 +28,9 @@ async function tryCase(bed: Testbed, operation: Operation, { position, fault, de
       const versions = [bed.spec.k0s.version, bed.previousVersion];
       return staying.filter((host: Json) => !healthy.includes(host) || !versions.includes(host.version));
     };
-    await expect.poll(stillServing, { timeout: 60_000, interval: 500, message: label }).toEqual([]);
+    await expect
+      .poll(stillServing, { timeout: REAL ? 240_000 : 60_000, interval: 500, message: label })
+      .toEqual([]);
   }
   const again = await bed.run(...operation.words(bed));
   // A recovery that had got far enough needs only the apply.
@@ -71,19 +44,19 @@ async function tryCase(bed: Testbed, operation: Operation, { position, fault, de
 }
 
 scenario(
-  'a fault in any step',
+  `a fault in any step, by seed ${SEED},`,
   { controllers: 3 * CLUSTERS, workers: 2 * CLUSTERS },
   (bed) => {
     let clusters: Testbed[];
 
-    it.for(EVERY_CASE ? NAMES : ['upgrade', otherOperation!])(
+    it.for(NAMES)(
       'of %s leaves hosts serving, and the next run converges',
-      { timeout: 3_600_000 },
-      async (name, { annotate }) => {
+      { timeout: 4 * 3_600_000 },
+      async (name, { annotate, task }) => {
         clusters ??= await bed.split(CLUSTERS);
         const operation = OPERATIONS[name]!;
         await operation.arrange(clusters[0]!);
-        const queue = await casesFor((await stepsOf(clusters[0]!, operation)).length, name.length);
+        const queue = await chooseCases((await stepsOf(clusters[0]!, operation)).length, name.length);
         const total = queue.length;
         const failures: string[] = [];
 
@@ -106,11 +79,12 @@ scenario(
           }),
         );
 
+        Object.assign(task.meta, { cases: total, held: total - failures.length });
         await annotate(`${total - failures.length} of ${total} cases held`);
         expect(failures).toEqual([]);
       },
     );
   },
-  !REAL,
+  true,
   true,
 );

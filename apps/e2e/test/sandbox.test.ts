@@ -40,7 +40,7 @@ function ssh(sandbox: Sandbox, user: string, host: string, command: string) {
   });
 }
 
-/** The containers and networks of a sandbox, and every volume. */
+/** The containers and networks of a sandbox, the volumes of those containers, and every volume. */
 async function inventory(sandbox: Sandbox) {
   const [engine, args] = sandbox.commandLine(sandbox.hosts[0]!, []);
   const id = /k0sway-\w+/.exec(args.join(' '))![0];
@@ -49,7 +49,13 @@ async function inventory(sandbox: Sandbox) {
     ...(await list('ps', '-a', '--format={{.Names}}')),
     ...(await list('network', 'ls', '--format={{.Name}}')),
   ];
-  return { own: named.filter((name) => name.startsWith(id)), volumes: await list('volume', 'ls', '-q') };
+  const own = named.filter((name) => name.startsWith(id));
+  const mounts = '--format={{range .Mounts}}{{.Name}}{{end}}';
+  return {
+    own,
+    mounted: () => list('inspect', mounts, ...own.filter((name) => name !== id)),
+    volumes: await list('volume', 'ls', '-q'),
+  };
 }
 
 describe.skipIf(problem).each(['systemd', 'openrc'] as const)('hosts with %s', (init) => {
@@ -200,10 +206,12 @@ describe.skipIf(problem)('removal', () => {
     const sandbox = await openSandbox(dir);
     const before = await inventory(sandbox);
     expect(before.own).toHaveLength(3);
+    const volumes = await before.mounted();
+    expect(before.volumes.filter((name) => volumes.includes(name))).toHaveLength(2);
 
     run.kill('SIGKILL');
     await expect.poll(async () => (await inventory(sandbox)).own, patiently).toEqual([]);
-    expect((await inventory(sandbox)).volumes).toHaveLength(before.volumes.length - 2);
+    expect((await inventory(sandbox)).volumes.filter((name) => volumes.includes(name))).toEqual([]);
   });
 
   it('is left to `sandbox down` after `sandbox up`', async () => {
