@@ -6,8 +6,13 @@ import { startSiteProxy } from '../support/site-proxy.js';
 import { type Age, type Json, scenario, type Testbed } from '../support/testbed.js';
 import { deployPair, expectClusterToServe } from '../support/workloads.js';
 
-const systemPods = async (bed: Testbed): Promise<Json[]> =>
-  (await bed.get('/api/v1/namespaces/kube-system/pods')).items;
+async function readyComponents(bed: Testbed): Promise<string[]> {
+  const { items } = await bed.get('/api/v1/namespaces/kube-system/pods');
+  const ready = items.filter(({ status }: Json) =>
+    status.containerStatuses?.every(({ ready }: Json) => ready),
+  );
+  return ready.map(({ spec }: Json) => spec.containers[0].name).sort();
+}
 
 /** The version comes from the channel, and the binary and its digest from a mirror. */
 function buildsFromInit(bed: Testbed, age: Age) {
@@ -28,15 +33,14 @@ function buildsFromInit(bed: Testbed, age: Age) {
 
     await bed.ok('apply');
 
-    const pods = await systemPods(bed);
-    const running = pods.filter(({ status }) => status.containerStatuses?.every(({ ready }: Json) => ready));
-    const twice = ['coredns', 'konnectivity-agent', 'kube-proxy', 'kube-router', 'nllb'].flatMap((name) => [
+    // CoreDNS may still be spreading to the second node.
+    const onEachNode = ['konnectivity-agent', 'kube-proxy', 'kube-router', 'nllb'].flatMap((name) => [
       name,
       name,
     ]);
-    expect(running.map(({ spec }) => spec.containers[0].name).sort()).toEqual(
-      [...twice, 'metrics-server'].sort(),
-    );
+    const ready = await readyComponents(bed);
+    expect(ready).toContain('coredns');
+    expect(ready.filter((name) => name !== 'coredns')).toEqual([...onEachNode, 'metrics-server'].sort());
     expect(new Set(Object.values(await bed.runningVersions()))).toEqual(new Set([VERSIONS[age]]));
   });
 

@@ -21,10 +21,14 @@ function replica(nodeName?: string, message = NO_NODE): KubePod {
   };
 }
 
-const isReady = (pods: KubePod[], components: string[] = []) =>
+const isReady = (
+  pods: KubePod[],
+  components: string[] = [],
+  spec: KubeNode['spec'] = { unschedulable: true },
+) =>
   judgeReadiness(
     ['a', 'b'],
-    [nodeObject('a'), nodeObject('b')],
+    [nodeObject('a'), { ...nodeObject('b'), spec }],
     pods,
     [],
     components.map((name) => ({ name, onEveryNode: name === 'kube-proxy' })),
@@ -34,6 +38,12 @@ test('a replica of CoreDNS that has no node left does not count, while another s
   expect(isReady([replica('a'), replica()])).toBe(true);
   expect(isReady([replica(), replica()])).toBe(false);
   expect(isReady([replica('a'), replica(undefined, 'Insufficient cpu')])).toBe(false);
+});
+
+test('it counts where a node has just become Ready for it', () => {
+  const taints = [{ key: 'node.kubernetes.io/not-ready', effect: 'NoSchedule' }];
+  expect(isReady([replica('a'), replica()], [], { taints })).toBe(false);
+  expect(isReady([replica('a'), replica()], [], {})).toBe(false);
 });
 
 test('Ready nodes are not enough while k0s’s own pods are still to come', () => {

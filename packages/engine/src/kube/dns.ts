@@ -15,11 +15,20 @@ function replicasAmong(pods: readonly KubePod[]): KubePod[] {
 }
 
 /** A replica for which no node is left, while another serves. */
-export function isSpareReplica(pod: KubePod, pods: readonly KubePod[]): boolean {
+export function isSpareReplica(pod: KubePod, pods: readonly KubePod[], nodes: readonly KubeNode[]): boolean {
   const { status, message = '' } = conditionOf(pod, 'PodScheduled') ?? {};
   if (status !== 'False' || !message.includes('anti-affinity')) return false;
   const replicas = replicasAmong(pods);
-  return replicas.includes(pod) && replicas.some((other) => conditionOf(other, 'Ready')?.status === 'True');
+  const holders = new Set(replicas.map(({ spec }) => spec?.nodeName));
+  // The scheduler's word may be from before a node became Ready.
+  const hasPlace = nodes.some(
+    (node) => isReady(node) && !holders.has(node.metadata.name) && takes(node, pod),
+  );
+  return (
+    !hasPlace &&
+    replicas.includes(pod) &&
+    replicas.some((other) => conditionOf(other, 'Ready')?.status === 'True')
+  );
 }
 
 /** Whether CoreDNS's budget can never let its replica leave the node, for want of others to run on. */
@@ -38,11 +47,16 @@ export function pinsDns(name: string, nodes: readonly KubeNode[], pods: readonly
 }
 
 /** A cordon of ours is about to be lifted. */
-function admits({ metadata, spec }: KubeNode, { spec: wanted }: KubePod): boolean {
-  if (metadata.annotations?.[CORDON_ANNOTATION]?.includes('"cordoned":true')) return true;
+function admits(node: KubeNode, pod: KubePod): boolean {
+  return node.metadata.annotations?.[CORDON_ANNOTATION]?.includes('"cordoned":true') || takes(node, pod);
+}
+
+/** Of a Ready node, which is about to lose its not-ready taint if it still has that. */
+function takes({ spec }: KubeNode, { spec: wanted }: KubePod): boolean {
   const barred = spec?.taints?.some(
     (taint) =>
       taint.effect !== 'PreferNoSchedule' &&
+      taint.key !== 'node.kubernetes.io/not-ready' &&
       !wanted?.tolerations?.some(
         ({ key = taint.key, effect = taint.effect }) => key === taint.key && effect === taint.effect,
       ),

@@ -36,7 +36,7 @@ export function judgeReadiness(
     ...others,
     ...expected.flatMap((name) => problem('node', name, nodeProblem(byName.get(name)))),
     ...counted
-      .filter((pod) => !isSpareReplica(pod, pods))
+      .filter((pod) => !isSpareReplica(pod, pods, nodes))
       .flatMap((pod) => problem('pod', `kube-system/${pod.metadata.name}`, podProblem(pod))),
     ...missing,
   ];
