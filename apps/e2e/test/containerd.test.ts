@@ -17,6 +17,9 @@ scenario(
   (bed) => {
     const formats = () =>
       bed.sh('worker-1', `cd ${DROP_INS} && grep -H ^version $(ls -A | grep -v ^sandbox)`);
+    // The sandbox writes its own anew at each start.
+    const dropSandboxOwn = () => bed.sh('worker-1', `rm -f ${DROP_INS}/sandbox.toml`);
+
     it('the old format is refused for the new version, and the new for the old', async () => {
       const worker = bed.host('worker-1');
       worker.files = [mirror('kept', 2), mirror('dropped', 2)];
@@ -34,7 +37,7 @@ scenario(
     it('a failed upgrade puts the old ones back', async () => {
       bed.host('worker-1').files = [mirror('kept', 3), mirror('added', 3)];
       await useFaultyBinary(bed, 'exit 1', ['worker-1']);
-      await bed.forgetSandboxDropIn();
+      await dropSandboxOwn();
 
       expect((await bed.run('apply')).error.code).toBe('rolled-back');
 
@@ -43,7 +46,7 @@ scenario(
 
     it('they change together with containerd', async () => {
       bed.use(VERSIONS.new, await bed.binary('new'));
-      await bed.forgetSandboxDropIn();
+      await dropSandboxOwn();
 
       await bed.ok('apply');
 

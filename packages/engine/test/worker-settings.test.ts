@@ -169,6 +169,16 @@ describe('the server that a kubelet follows', () => {
     });
   });
 
+  test('under node-local balancing, the workers restart again once no controller has the old port', async () => {
+    const balanced = { network: { nodeLocalLoadBalancing: { enabled: true } } };
+    const world = await World.running({ hosts: { c1: {}, c2: {}, c3: {}, w1: {} }, config: balanced });
+
+    const { steps } = await world.edit({ config: { ...balanced, ...port } }).plan();
+
+    const restarts = steps.flatMap(({ action, host }) => (action.kind === 'change' ? [host] : []));
+    expect(restarts).toEqual(['c2', 'w1', 'c1', 'c3', 'w1']);
+  });
+
   test('a controller that runs pods takes its own new port in the same change', async () => {
     const world = await World.running({ hosts: hosts('c1', { role: 'single' }), config: {} });
     world.set('c1', { kubeletServer: 'https://localhost:6443' });

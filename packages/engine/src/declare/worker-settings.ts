@@ -102,6 +102,8 @@ function profilePart(config: ValueMap | undefined): ValueMap {
           ? unlessDefault('IfNotPresent', at('images', 'default_pull_policy'))
           : undefined,
       },
+      // A node's balancer learns of the servers through itself, so it can be left with none on the old port.
+      api: { port: balanced ? unlessDefault(apiPort(undefined), apiPort(config)) : undefined },
       konnectivity: {
         agentPort: balanced ? unlessDefault(KONNECTIVITY_PORT, konnectivityPort(config)) : undefined,
       },
