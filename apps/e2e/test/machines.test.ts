@@ -88,8 +88,12 @@ scenario(
   'under enforcing SELinux',
   machine({ selinux: true }, `stand-in@${VERSIONS.old}`),
   (bed) => {
+    // k0s itself writes containerd.toml.
     const mislabelled = () =>
-      bed.sh(HOST, 'restorecon -Rnv /etc /usr/local /opt /var/lib/k0sway /var/lib/k0s/manifests');
+      bed.sh(
+        HOST,
+        'restorecon -Rnv -e /etc/k0s/containerd.toml /etc /usr/local /opt /var/lib/k0sway /var/lib/k0s/manifests',
+      );
 
     it('k0s is installed, and each file has the label of its path', EMULATED, async () => {
       expect(await bed.sh(HOST, 'getenforce')).toBe('Enforcing');

@@ -19,7 +19,13 @@ has() { command -v "$1" >/dev/null 2>&1; }
 tick() { IFS=. read -r now _ </proc/uptime; }
 
 # Directories above a private file stay searchable by k0s's own users.
-make_parent() { [ -d "${1%/*}/" ] || (umask "${2:-022}" && mkdir -p "${1%/*}"); }
+make_parent() {
+  [ -d "${1%/*}/" ] || (
+    first_new=${1%/*}
+    while [ "$first_new" != "${first_new%/*}" ] && [ ! -d "${first_new%/*}/" ]; do first_new=${first_new%/*}; done
+    umask "${2:-022}" && mkdir -p "${1%/*}" && relabel -R "$first_new"
+  )
+}
 
 # Gives a file the SELinux label of its path, which a rename does not.
 relabel() { if has restorecon; then restorecon "$@" 2>/dev/null || true; fi; }

@@ -12,14 +12,22 @@ export interface MachineKind {
 }
 
 const SELINUX_PACKAGES = ['policycoreutils', 'selinux-policy-default', 'selinux-utils'];
-const LABEL_FILES = 'chroot "$1" setfiles -F /etc/selinux/default/contexts/files/file_contexts /';
+const SELINUX_SETUP = [
+  // The stand-in runs on Node, which compiles as it goes.
+  'setsebool -PN allow_execmem on',
+  'setfiles -F /etc/selinux/default/contexts/files/file_contexts /',
+];
 
 /** Returns a folder with `root.img` and `kernel`, which is built unless one of the same recipe exists. */
 export async function ensureDisk({ arch, selinux }: MachineKind, signal?: AbortSignal): Promise<string> {
   const kernel = [`linux-image-cloud-${arch}`, 'tiny-initramfs'];
   const packages = ['systemd', 'systemd-sysv', 'dbus', ...kernel, ...(selinux ? SELINUX_PACKAGES : [])];
+  const setup = selinux ? SELINUX_SETUP : [];
   const cache = join(homedir(), '.cache/k0sway-tests');
-  const folder = join(cache, `machine-${arch}-${await recipeDigest(packages, ['image', 'machine'])}`);
+  const folder = join(
+    cache,
+    `machine-${arch}-${await recipeDigest([...packages, ...setup], ['image', 'machine'])}`,
+  );
   if (existsSync(folder)) return folder;
 
   await mkdir(cache, { recursive: true });
@@ -33,7 +41,7 @@ export async function ensureDisk({ arch, selinux }: MachineKind, signal?: AbortS
     const recipe = [
       `--architectures=${arch}`,
       ...(await bootstrapArguments(packages, 'machine')),
-      ...(selinux ? [`--customize-hook=${LABEL_FILES}`] : []),
+      ...setup.map((command) => `--customize-hook=chroot "$1" ${command}`),
       '--customize-hook=cp "$1"/boot/vmlinuz-* disk/kernel',
     ];
     await run('mmdebstrap', [...recipe, 'bookworm', 'root'], options);

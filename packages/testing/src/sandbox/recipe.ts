@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { K0swayError, messageOf } from '@k0sway/secrets';
 import { assetPath } from './assets.js';
 
-/** Changes with the packages, and with any file in these folders of the package. */
-export async function recipeDigest(packages: readonly string[], folders: readonly string[]): Promise<string> {
-  const hash = createHash('sha256').update(packages.join());
+/** Changes with the words, and with any file in these folders of the package. */
+export async function recipeDigest(words: readonly string[], folders: readonly string[]): Promise<string> {
+  const hash = createHash('sha256').update(words.join());
   for (const folder of folders) {
     for (const file of (await readdir(assetPath(folder))).sort()) {
       hash.update(file).update(await readFile(assetPath(`${folder}/${file}`)));
