@@ -8,7 +8,8 @@ ask() {
     /*) api_get "$1" 30 ;;
     members) ask_etcd 2>/dev/null || timeout 20 "$BINARY" etcd member-list --data-dir "$DATA_DIR" ;;
     objects) printf %s "$OBJECTS" | kubectl --request-timeout=30s get -f - --ignore-not-found -o json ;;
-    *) kubectl --request-timeout=30s get "$1" -A -l k0s.k0sproject.io/stack -o json ;;
+    # Of several kinds, kubectl prints those that it could list even as it fails.
+    *) listed=$(kubectl --request-timeout=30s get "$1" -A -l k0s.k0sproject.io/stack -o json) && printf '%s\n' "$listed" ;;
   esac 2>&1 || echo "error: the query ended with status $?"
 }
 
@@ -42,7 +43,7 @@ probe_cluster() {
   # Objects of a stack that has left the file are of kinds that only the record still knows.
   case ${record:-} in *'"stackKinds":["'*)
     for kind in $(printf %s "${record:-}" | sed 's/.*"stackKinds":\[\([^]]*\)\].*/\1/; s/[",]/ /g'); do
-      case " $* " in *" $kind "*) ;; *) set -- "$@" "$kind" ;; esac
+      case " $* " in *[\ ,]"$kind"[\ ,]*) ;; *) set -- "$@" "$kind" ;; esac
     done
     ;;
   esac

@@ -24,10 +24,27 @@ const PRECIOUS_KINDS = [
   'CustomResourceDefinition.v1.apiextensions.k8s.io',
 ];
 
+const COMMON_KINDS = [
+  'ConfigMap.v1.',
+  'Service.v1.',
+  'ServiceAccount.v1.',
+  'DaemonSet.v1.apps',
+  'Deployment.v1.apps',
+];
+
 /** The kinds of object to list, so as to see all that the stacks hold. */
 export function stackKinds({ stacks }: Pick<Cluster, 'stacks'>): string[] {
   const kinds = stacks.flatMap(({ files }) => files.flatMap(({ objects }) => objects.map(kindQuery)));
   return stacks.length === 0 ? [] : [...new Set([...kinds, ...PRECIOUS_KINDS])].sort();
+}
+
+/** Each query starts a process, so the kinds that every cluster has share one. An unknown kind would fail them all. */
+export function kindQueries(kinds: readonly string[]): string[] {
+  const isCertain = (kind: string): boolean => PRECIOUS_KINDS.includes(kind) || COMMON_KINDS.includes(kind);
+  const { certain = [], others = [] } = Object.groupBy(kinds, (kind) =>
+    isCertain(kind) ? 'certain' : 'others',
+  );
+  return certain.length > 0 ? [certain.join(), ...others] : others;
 }
 
 /** What the probe asks of the API. */
@@ -40,7 +57,7 @@ export function clusterQueries(cluster: Cluster): Variables {
     CHARTS_QUERY: PATHS.charts,
     AUTOPILOT_QUERY: PATHS.autopilotPlans,
     CHARTS_WANTED: valueAt(cluster.k0s.config, 'spec', 'extensions') !== undefined,
-    QUERIES: [...always, ...stackKinds(cluster), ...(objects.length > 0 ? ['objects'] : [])],
+    QUERIES: [...always, ...kindQueries(stackKinds(cluster)), ...(objects.length > 0 ? ['objects'] : [])],
     OBJECTS: objects.map((object) => JSON.stringify(identityOf(object))).join('\n'),
   };
 }

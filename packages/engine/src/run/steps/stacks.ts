@@ -8,7 +8,7 @@ import { stackForm } from '../../declare/applied.js';
 import { named, type Named } from '../../kube/identity.js';
 import type { KubeObject } from '../../kube/objects.js';
 import { PARKED, STACK_LABEL } from '../../kube/paths.js';
-import { stackKinds } from '../../observe/cluster.js';
+import { kindQueries, stackKinds } from '../../observe/cluster.js';
 import type { HostRecord } from '../../observe/record.js';
 import { installVariables, type Run, type StepOf } from '../context.js';
 
@@ -56,7 +56,7 @@ export async function forgetStack(run: Run, { host, action }: StepOf<'forget-sta
 export async function liveObjects(run: Run): Promise<KubeObject[]> {
   const recorded = [...run.controllers].flatMap(({ facts }) => facts.record?.stackKinds ?? []);
   const kinds = new Set([...stackKinds(run.session.cluster), ...recorded]);
-  return (await run.api.query([...kinds])).listedObjects();
+  return (await run.api.query(kindQueries([...kinds]))).listedObjects();
 }
 
 export function relabel(run: Run, object: Named, stack: string | null): Promise<void> {

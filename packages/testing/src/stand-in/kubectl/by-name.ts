@@ -13,10 +13,9 @@ const UID_TEMPLATE = 'template={{.metadata.uid}}';
 
 /** `get TYPE [NAME]`. It prints JSON, whatever else `--output` asks for. */
 export async function getByName(api: Endpoint, args: Arguments): Promise<void> {
-  const [, , type, name] = args.words;
-  const resource = await findResource(api, type);
-  const path = pathOf(resource, namespaceOf(args), name);
+  const [, , types = '', name] = args.words;
   if (name) {
+    const path = pathOf(await findResource(api, types), namespaceOf(args), name);
     const object = await call<KubeObject>(api, 'GET', path);
     return args.value('output') === UID_TEMPLATE ? print(object.metadata.uid ?? '') : printJson(object);
   }
@@ -24,8 +23,14 @@ export async function getByName(api: Endpoint, args: Arguments): Promise<void> {
     labelSelector: args.value('selector') ?? '',
     fieldSelector: args.value('field-selector') ?? '',
   });
-  const { items } = await call<{ items: object[] }>(api, 'GET', `${path}?${query.toString()}`);
-  printList(items.map((item) => ({ ...item, apiVersion: resource.apiVersion, kind: resource.kind })));
+  const found: object[] = [];
+  for (const type of types.split(',')) {
+    const resource = await findResource(api, type);
+    const path = pathOf(resource, namespaceOf(args));
+    const { items } = await call<{ items: object[] }>(api, 'GET', `${path}?${query.toString()}`);
+    found.push(...items.map((item) => ({ ...item, apiVersion: resource.apiVersion, kind: resource.kind })));
+  }
+  printList(found);
 }
 
 /** `patch TYPE NAME...` */
