@@ -1,7 +1,8 @@
 import type { Cluster } from '@k0sway/config';
 import * as engine from '@k0sway/engine';
 import { expect } from 'vitest';
-import { patiently, REAL, RELEASES } from './environment.js';
+import { patiently, REAL, VERSIONS } from './environment.js';
+import { sandboxDropIn } from './fixtures.js';
 import type { Json, Testbed } from './testbed.js';
 
 export interface Operation {
@@ -16,7 +17,7 @@ export interface Operation {
 
 /** A cluster climbs these one upgrade at a time, and is built anew at the top. */
 const LADDER = REAL
-  ? RELEASES.map(({ version }) => version)
+  ? [VERSIONS.old, VERSIONS.new]
   : [30, 31, 32, 33, 34].map((minor) => `v1.${minor}.9+k0s.0`);
 
 const applying = {
@@ -27,7 +28,10 @@ const applying = {
 
 async function useRung(bed: Testbed, rung: number) {
   const version = LADDER[rung]!;
-  bed.use(version, RELEASES[rung]?.path ?? (await bed.sandbox.standInBinary(version)));
+  bed.use(
+    version,
+    await (REAL ? bed.binary(rung === 0 ? 'old' : 'new') : bed.sandbox.standInBinary(version)),
+  );
 }
 
 async function whole(bed: Testbed) {
@@ -46,11 +50,13 @@ export const OPERATIONS: Record<string, Operation> = {
       if (rung() < 0 || rung() === LADDER.length - 1) {
         await bed.ok('reset', '--yes');
         await useRung(bed, 0);
+        for (const host of bed.spec.hosts) delete host.files;
         bed.converged = false;
       }
       await whole(bed);
       await useRung(bed, rung() + 1);
-      await bed.forgetSandboxDropIn();
+      if (bed.spec.k0s.version.startsWith('v1.36.'))
+        for (const worker of bed.spec.hosts.slice(3)) worker.files = [sandboxDropIn()];
     },
   },
 

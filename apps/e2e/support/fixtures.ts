@@ -94,3 +94,10 @@ export function chart(name: string, rest: Json = {}) {
     ...rest,
   };
 }
+
+/** The sandbox's own containerd settings as it writes them from 1.36. Listed in `files`, they cross over in the upgrade. */
+export function sandboxDropIn() {
+  const plugin = 'plugins."io.containerd.cri.v1.runtime"';
+  const data = `version = 3\n[${plugin}]\nrestrict_oom_score_adj = true\n[${plugin}.containerd.runtimes.runc]\nprivileged_without_host_devices = true\n`;
+  return { dst: '/etc/k0s/containerd.d/sandbox.toml', data };
+}

@@ -129,12 +129,6 @@ export class Testbed {
     for (const host of new Set([...this.#hosts, ...this.spec.hosts])) host.k0sBinaryPath = path;
   }
 
-  /** The plan would refuse its old format on the way to 1.36. The sandbox writes it anew at each start. */
-  async forgetSandboxDropIn() {
-    if (this.spec.k0s.version.startsWith('v1.36.'))
-      await this.everywhere('rm -f /etc/k0s/containerd.d/sandbox.toml');
-  }
-
   async write(name: string, content: string | Buffer, mode = 0o644) {
     const path = join(this.dir, name);
     await mkdir(dirname(path), { recursive: true });

@@ -8,6 +8,8 @@ scenario(
   { controllers: 1, workers: 1, age: 'old' },
   (bed) => {
     it('is handed over with digests, left, followed again, and recorded', async () => {
+      // Autopilot knows a controller by its system's name, whatever its node is called.
+      await bed.sh('controller-1', 'hostname otherwise');
       await bed.ok('apply');
       bed.use(VERSIONS.new, await bed.binary('new'));
       expect(await bed.run('upgrade', '--strategy', 'autopilot')).toMatchObject({

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { patiently, REAL } from '../support/environment.js';
+import { patiently, REAL, VERSIONS } from '../support/environment.js';
 import { scenario } from '../support/testbed.js';
 
 scenario(
@@ -14,6 +14,9 @@ scenario(
       );
       bed.host('controller-1').role = 'single';
       bed.spec.k0s.dynamicConfig = true;
+      // The unit spells it 1m0s.
+      if (!/^v1\.3[0-5]\./.test(VERSIONS.new))
+        (bed.host('controller-1').installFlags ??= []).push('--api-server-stop-timeout=60s');
       bed.spec.k0s.config.spec.network.stray = 'field';
 
       await bed.ok('apply');

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, it } from 'vitest';
 import { DEFAULT_COMPONENTS, patiently, RELEASES } from '../support/environment.js';
-import { manifest, pod } from '../support/fixtures.js';
+import { manifest, pod, sandboxDropIn } from '../support/fixtures.js';
 import { startRegistry } from '../support/registry.js';
 import { type Json, scenario, type Testbed } from '../support/testbed.js';
 import { deployment, deployPair, expectClusterToServe, on } from '../support/workloads.js';
@@ -23,6 +23,7 @@ function mirrorFiles(url: string, version: string) {
       dst: '/etc/k0s/containerd.d/mirror.toml',
       data: `version = ${format}\n[plugins."${plugin}".registry]\nconfig_path = "/etc/k0s/certs.d"\n`,
     },
+    ...(format === 3 ? [sandboxDropIn()] : []),
   ];
 }
 
@@ -76,7 +77,6 @@ scenario(
       async ({ path, version }) => {
         bed.use(version, path);
         useMirror(version);
-        await bed.forgetSandboxDropIn();
 
         await whilePulling(bed, () => bed.ok('apply'));
 
