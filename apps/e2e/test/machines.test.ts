@@ -92,7 +92,7 @@ scenario(
     const mislabelled = () =>
       bed.sh(
         HOST,
-        'restorecon -Rnv -e /etc/k0s/containerd.toml /etc /usr/local /opt /var/lib/k0sway /var/lib/k0s/manifests',
+        'restorecon -Rnv /etc /usr/local /opt /var/lib/k0sway /var/lib/k0s/manifests | sed /containerd.toml/d',
       );
 
     it('k0s is installed, and each file has the label of its path', EMULATED, async () => {
