@@ -2,6 +2,8 @@
 # TCP with whatever the host has. A function returns 3 when it has nothing that will do.
 . ./lib/common.sh
 
+is_held() { grep -qs "$(printf ':%04X 0*:0000 0A ' "$1")" /proc/net/tcp /proc/net/tcp6; }
+
 # listen ADDRESS PORT SECONDS COMMAND...: answers each connection with the command's output, in the background.
 listeners=
 listen() {
@@ -21,7 +23,7 @@ listen() {
   trap "kill $listeners 2>/dev/null; wait" EXIT
   trap exit HUP PIPE TERM
   for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do
-    grep -qs "$(printf ':%04X 0*:0000 0A ' "$port")" /proc/net/tcp /proc/net/tcp6 && return 0
+    is_held "$port" && return 0
     sleep 0.05
   done
   return 3

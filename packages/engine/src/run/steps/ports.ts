@@ -13,7 +13,6 @@ import {
 import { futureControllers } from '../../declare/roster.js';
 import type { Problem } from '../../errors.js';
 import { linesOf } from '../../host/sections.js';
-import { hasJoined } from '../../observe/state.js';
 import type { Session } from '../../session.js';
 
 const LISTEN_SECONDS = 120;
@@ -41,8 +40,11 @@ export async function portProblems(
   const listeners = await pMap(
     silent,
     async ([target, incoming]) => {
-      const ports = [...new Set(incoming.map(({ port }) => port))].join(' ');
-      const variables = { ADDRESS: target.privateAddresses[0], PORTS: ports, SECONDS_OPEN: LISTEN_SECONDS };
+      const variables = {
+        ADDRESS: target.privateAddresses[0],
+        PORTS: portsOf(incoming),
+        SECONDS_OPEN: LISTEN_SECONDS,
+      };
       const listener = await session.shell(target.host).hold('listen', variables, { signal: session.signal });
       open.set(target, listener.firstLine.split(' '));
       return listener;
@@ -50,10 +52,16 @@ export async function portProblems(
     { concurrency: HOSTS_AT_ONCE },
   );
   try {
-    // A k0s that is still joining holds some of its ports and not others.
-    const testable = routes.filter(
-      ({ to, port }) => open.get(to)?.includes(String(port)) ?? hasJoined(to.facts),
+    // A k0s that is still starting or joining holds some of its ports and not others.
+    await pMap(
+      Map.groupBy(
+        routes.filter(({ to }) => to.facts.process),
+        ({ to }) => to,
+      ),
+      async ([target, incoming]) => open.set(target, await heldPorts(session, target, incoming)),
+      { concurrency: HOSTS_AT_ONCE },
     );
+    const testable = routes.filter(({ to, port }) => open.get(to)?.includes(String(port)));
     const tried = await pMap(
       Map.groupBy(testable, ({ from }) => from),
       ([from, outgoing]) => closedRoutes(session, from, outgoing),
@@ -70,6 +78,17 @@ export async function portProblems(
   } finally {
     await Promise.all(listeners.map((listener) => listener.release()));
   }
+}
+
+function portsOf(routes: readonly Route[]): string {
+  return [...new Set(routes.map(({ port }) => port))].join(' ');
+}
+
+async function heldPorts(session: Session, { host }: Target, incoming: readonly Route[]): Promise<string[]> {
+  const { stdout } = await session
+    .shell(host)
+    .run('held-ports', { PORTS: portsOf(incoming) }, { signal: session.signal });
+  return linesOf(stdout);
 }
 
 async function closedRoutes(session: Session, from: Target, routes: readonly Route[]): Promise<Route[]> {
