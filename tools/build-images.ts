@@ -1,4 +1,4 @@
-// Builds the host images that the scenarios use, so that CI can do it during the unit tests.
+// Builds the host images that the scenarios use, so that CI can do it while it packs.
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -22,7 +22,7 @@ export const IMAGE_BUNDLES = REAL ? pathsIn(process.env.K0SWAY_TEST_IMAGE_BUNDLE
 /** Whether k0s's own network, DNS, konnectivity and metrics run. */
 export const DEFAULT_COMPONENTS = IMAGE_BUNDLES.length > 0;
 export const MACHINES = Boolean(process.env.K0SWAY_TEST_MACHINES);
-/** Whether to run the scenarios that CI has no time for. */
+/** Whether to run the longer scenarios too, as CI does. */
 export const SLOW = REAL || Boolean(process.env.K0SWAY_TEST_SLOW);
 export const K0SCTL = process.env.K0SWAY_TEST_K0SCTL;
 export const KUBE_PROXY = process.env.K0SWAY_TEST_KUBE_PROXY;

@@ -29,7 +29,7 @@ export interface Layout {
   latencyMs?: number;
   /** In place of the k0s that the tests were given. */
   k0s?: string;
-  /** Leaves out the image bundles, for a scenario that brings its own network. */
+  /** Leaves out the image bundles, for a scenario that needs a network of its own, or no balancer. */
   bare?: boolean;
   /** One virtual machine, in place of the containers. */
   machine?: Pick<MachineOptions, 'arch' | 'selinux'>;

@@ -125,6 +125,7 @@ scenario('drift', { controllers: 1, workers: 1 }, (bed) => {
     bed.spec.k0s.config.spec.extensions = {
       helm: { repositories: [await chartRepository(bed)], charts: [chart('first')] },
     };
+    bed.spec.k0s.config.spec.images = { default_pull_policy: 'Never' };
     bed.documents = [configMap('loose')];
     Object.assign(bed.host(WORKER), {
       environment: { COLOUR: 'red' },

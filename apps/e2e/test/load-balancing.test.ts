@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
-import { patiently, REAL } from '../support/environment.js';
+import { DEFAULT_COMPONENTS, patiently, REAL } from '../support/environment.js';
 import { type Json, scenario } from '../support/testbed.js';
 
 scenario(
   'control-plane load balancing',
-  { controllers: 2, workers: 1, packages: ['keepalived'] },
+  { controllers: 2, workers: 1, packages: ['keepalived'], bare: true },
   (bed) => {
     it('serves the API at a virtual address, which is never taken for a host’s own', async () => {
       const virtual = bed.sandbox.gateway.replace(/\d+$/, '250');
@@ -90,5 +90,6 @@ scenario(
       expect((await bed.pids())['worker-1']).not.toBe(before['worker-1']);
     });
   },
-  REAL,
+  // With the images, the default cluster's scenarios show both.
+  REAL && !DEFAULT_COMPONENTS,
 );

@@ -165,7 +165,7 @@ scenario('pools', { controllers: 1, workers: 2, age: 'old' }, (bed) => {
 
 scenario(
   'workers of a control plane that is managed elsewhere',
-  { controllers: 1, workers: 3 },
+  { controllers: 1, workers: 3, bare: true },
   (bed) => {
     const WORKERS = ['worker-1', 'worker-2', 'worker-3'];
 

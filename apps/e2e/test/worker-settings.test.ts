@@ -6,7 +6,7 @@ const FOLLOWED = 'sed -n "s/ *server: //p" /var/lib/k0s/kubelet.conf';
 
 scenario(
   'settings that a kubelet reads as it starts',
-  { controllers: 2, workers: 1 },
+  { controllers: 2, workers: 1, bare: true },
   (bed) => {
     const restarts = ({ steps }: Json) =>
       steps.map(({ id }: Json) => id).filter((id: string) => id.includes('/change'));
