@@ -36,7 +36,7 @@ const problem = await sandboxProblem();
 if (problem) fail(problem);
 
 const interruption = new AbortController();
-for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interruption.abort());
 for (const part of options.tableOnly ? [] : parts) {
   if (interruption.signal.aborted) break;
   if (options.afresh || !isDone(part)) await runPart(part, interruption.signal);
