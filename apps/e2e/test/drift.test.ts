@@ -148,7 +148,7 @@ scenario('drift', { controllers: 1, workers: 1 }, (bed) => {
     expect(found).toMatchObject({ exitCode: 3, inSync: false, recordInSync: false });
     expect(JSON.stringify(found)).not.toContain(btoa('changed-by-hand'));
     // Whatever this left unrepaired would show among the next case's differences.
-    expect((await bed.ok('apply')).changed).toBe(true);
+    expect((await bed.ok('apply', '--yes')).changed).toBe(true);
   });
 
   it('tells an edit of the file from a change on the host', async () => {

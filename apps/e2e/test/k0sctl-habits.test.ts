@@ -102,7 +102,7 @@ scenario(
 
       expect((await bed.text('apply', '--dry-run')).stdout).toContain(`to ${VERSIONS.new}`);
       expect(await stateOfHosts()).toEqual(before);
-      const ids = (await bed.ok('apply', '--no-drain')).steps.map(({ id }: Json) => id);
+      const ids = (await bed.ok('apply', '--no-drain', '--yes')).steps.map(({ id }: Json) => id);
 
       expect(ids.indexOf('worker-1/place-files')).toBeLessThan(ids.indexOf('controller-1/change'));
       expect(Object.values(await bed.runningVersions())).toEqual([VERSIONS.new, VERSIONS.new]);

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { execa } from 'execa';
 import { afterEach, expect, it } from 'vitest';
+import { REAL } from '../support/environment.js';
 import { digestOf } from '../support/fixtures.js';
 import { type Json, scenario } from '../support/testbed.js';
 
@@ -131,3 +132,25 @@ scenario('what fails before anything is changed', { controllers: 1, workers: 1 }
     await bed.ok('status');
   });
 });
+
+scenario(
+  'a controller that is running, but does not listen on all its ports',
+  { controllers: 1, workers: 1 },
+  (bed) => {
+    it('is not taken for one behind a firewall', async () => {
+      // The stand-in has no konnectivity, and so looks like a k0s that is still starting it.
+      bed.host('controller-1').installFlags = [];
+      bed.list('controller-1');
+      await bed.ok('apply');
+      bed.list('controller-1', 'worker-1');
+      expect((await bed.ok('preflight')).problems).toEqual([]);
+
+      await bed.sh('controller-1', 'iptables -A INPUT -p tcp --dport 6443 ! -i lo -j REJECT');
+
+      expect((await bed.run('preflight')).problems).toMatchObject([
+        { message: expect.stringContaining('port 6443') },
+      ]);
+    });
+  },
+  !REAL,
+);
