@@ -98,7 +98,7 @@ const CHANGES: [string, (bed: Testbed) => Promise<unknown>, ...string[]][] = [
   [
     'a chart’s values are edited',
     (bed) => bed.patch(CHART, { spec: { values: 'greeting: edited' } }),
-    'chart first.values',
+    'chart first.values greeting',
   ],
   ['a node is deleted', (bed) => bed.delete(`/api/v1/nodes/${WORKER}`), `${WORKER} node ${WORKER}`],
 ];
