@@ -13,6 +13,7 @@ export const PATHS = {
   podsOn: (node: string): string =>
     `/api/v1/pods?fieldSelector=${encodeURIComponent(`spec.nodeName=${node}`)}`,
   namespaces: '/api/v1/namespaces',
+  apiEndpoints: '/api/v1/namespaces/default/endpoints/kubernetes',
   systemPods: `${SYSTEM}/pods`,
   systemEvents: `${SYSTEM}/events`,
   systemSecrets: `${SYSTEM}/secrets`,

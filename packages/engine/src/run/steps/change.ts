@@ -4,8 +4,9 @@ import { isK0swayError, type MaybeSensitive } from '@k0sway/secrets';
 import pRetry from 'p-retry';
 import { stagedPath } from '../../artifacts/destinations.js';
 import type { Target } from '../../declare/declaration.js';
-import { peerAddress } from '../../declare/endpoints.js';
+import { externalServer, peerAddress } from '../../declare/endpoints.js';
 import { ETCD_PEER_PORT } from '../../declare/k0s-config.js';
+import { changesApiPort } from '../../declare/roster.js';
 import { scriptText } from '../../host/scripts.js';
 import type { Sections } from '../../host/sections.js';
 import { withPort } from '../../host/select.js';
@@ -19,6 +20,7 @@ import { stagedPathOf } from '../deliver.js';
 import { healthVariables, unhealthy } from '../health.js';
 import { binaryFile, configText, environmentText, filesNamed, unitArguments } from '../host-files.js';
 import { takeTurn } from '../turn.js';
+import { announceApiPort } from './api-endpoints.js';
 import { runHooks } from './hooks.js';
 import { mendsProfile, noteDoubt, withSettingsTaken } from './worker-profiles.js';
 
@@ -41,7 +43,10 @@ export async function change(run: Run, step: StepOf<'change'>): Promise<void> {
     run.progress(step, 'restarting');
     if (extra === 'before') return moveAhead(run, target, swap.server);
     if (swap.profile) await noteDoubt(run, target, swap);
-    return swapAndRestart(run, target, step.action);
+    await swapAndRestart(run, target, step.action);
+    // Behind a balancer of the user's own, k0s keeps the Service's endpoints itself.
+    if (swap.config && changesApiPort(target) && !externalServer(target.config))
+      await announceApiPort(run, target);
   };
   const movesFirst = swap.binary && !isController(target.host.role);
   await takeTurn(run, step, restart, () => moveAhead(run, target, movesFirst ? swap.server : undefined));
