@@ -1,4 +1,5 @@
 import type { Target } from '../../declare/declaration.js';
+import { externalServer } from '../../declare/endpoints.js';
 import { apiPort } from '../../declare/k0s-config.js';
 import { PATHS } from '../../kube/paths.js';
 import type { Run } from '../context.js';
@@ -12,6 +13,8 @@ interface Endpoints {
  * so pods and nodes' balancers would be left with the old one.
  */
 export async function announceApiPort(run: Run, { config }: Target): Promise<void> {
+  // The endpoints then name the balancer, which may keep a port of its own.
+  if (externalServer(config)?.endsWith(`:${apiPort(config)}`) === false) return;
   const present = (await run.api.get<Endpoints>(PATHS.apiEndpoints))?.subsets;
   if (!present) return;
   const subsets = present.map((subset) => ({

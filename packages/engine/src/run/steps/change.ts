@@ -4,7 +4,7 @@ import { isK0swayError, type MaybeSensitive } from '@k0sway/secrets';
 import pRetry from 'p-retry';
 import { stagedPath } from '../../artifacts/destinations.js';
 import type { Target } from '../../declare/declaration.js';
-import { externalServer, peerAddress } from '../../declare/endpoints.js';
+import { peerAddress } from '../../declare/endpoints.js';
 import { ETCD_PEER_PORT } from '../../declare/k0s-config.js';
 import { changesApiPort } from '../../declare/roster.js';
 import { scriptText } from '../../host/scripts.js';
@@ -44,9 +44,7 @@ export async function change(run: Run, step: StepOf<'change'>): Promise<void> {
     if (extra === 'before') return moveAhead(run, target, swap.server);
     if (swap.profile) await noteDoubt(run, target, swap);
     await swapAndRestart(run, target, step.action);
-    // Behind a balancer of the user's own, k0s keeps the Service's endpoints itself.
-    if (swap.config && changesApiPort(target) && !externalServer(target.config))
-      await announceApiPort(run, target);
+    if (swap.config && changesApiPort(target)) await announceApiPort(run, target);
   };
   const movesFirst = swap.binary && !isController(target.host.role);
   await takeTurn(run, step, restart, () => moveAhead(run, target, movesFirst ? swap.server : undefined));
