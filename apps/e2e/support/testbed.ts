@@ -10,9 +10,9 @@ import {
   startSandbox,
 } from '@k0sway/testing';
 import { execa } from 'execa';
-import { afterAll, beforeAll, beforeEach, describe, expect, TestRunner } from 'vitest';
+import { expect, TestRunner } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { CLI, IMAGE_BUNDLES, noContainers, REAL, REAL_BINARIES, RELEASES, VERSIONS } from './environment.js';
+import { CLI, IMAGE_BUNDLES, REAL, REAL_BINARIES, RELEASES, VERSIONS } from './environment.js';
 
 // Scenarios edit and read YAML and JSON of every shape.
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
@@ -260,49 +260,6 @@ export class Testbed {
   async nodes(): Promise<string[]> {
     return (await this.get('/api/v1/nodes')).items.map((node: Json) => node.metadata.name).sort();
   }
-}
-
-/** A story on one set of hosts. Its tests run in order, each on what the one before left. */
-export function scenario(
-  name: string,
-  layout: Layout,
-  tests: (bed: Testbed) => void,
-  runs = true,
-  independent = false,
-) {
-  describe.skipIf(noContainers || !runs)(name, () => {
-    const bed = new Testbed();
-    beforeAll(async () => void (await bed.start(layout)));
-    afterAll(() => bed.stop());
-    let broken = false;
-    beforeEach(({ skip, onTestFailed }) => {
-      skip(broken, 'an earlier part of the story failed');
-      onTestFailed(() => void (broken = !independent));
-    });
-    tests(bed);
-  });
-}
-
-/** Cases on the cluster that `setUp` builds. One that fails may have wrecked it, so the next gets new hosts. */
-export function cases(
-  name: string,
-  layout: Layout,
-  setUp: (bed: Testbed) => Promise<unknown>,
-  tests: (bed: Testbed) => void,
-) {
-  describe.skipIf(noContainers)(name, () => {
-    const bed = new Testbed();
-    let sound = false;
-    beforeEach(async ({ onTestFailed }) => {
-      onTestFailed(() => void (sound = false));
-      if (sound) return;
-      await bed.stop();
-      await setUp(await Object.assign(bed, new Testbed()).start(layout));
-      sound = true;
-    });
-    afterAll(() => bed.stop());
-    tests(bed);
-  });
 }
 
 export function outcomes(result: Json): Record<string, string> {

@@ -2,7 +2,8 @@ import { rm } from 'node:fs/promises';
 import { expect, it } from 'vitest';
 import { patiently, REAL, SLOW } from '../support/environment.js';
 import { chart, chartRepository, CHARTS, CONFIG_MAPS, configMap, manifest } from '../support/fixtures.js';
-import { type Json, scenario, type Testbed } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, type Testbed } from '../support/testbed.js';
 
 async function releases(bed: Testbed) {
   return (await bed.ok('status')).releases.map(({ name }: Json) => name).sort();

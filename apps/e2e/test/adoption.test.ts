@@ -2,7 +2,8 @@ import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { K0SCTL, REAL, VERSIONS } from '../support/environment.js';
 import { chart, chartRepository, configMap } from '../support/fixtures.js';
-import { type Json, outcomes, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, outcomes } from '../support/testbed.js';
 
 scenario(
   'a cluster that k0sctl built',

@@ -6,7 +6,8 @@ import { expect, it } from 'vitest';
 import { callEngine } from '../support/callers.js';
 import { patiently } from '../support/environment.js';
 import { CONFIG_MAPS, configMap, manifest } from '../support/fixtures.js';
-import { cases, type Json, type Testbed } from '../support/testbed.js';
+import { cases } from '../support/scenario.js';
+import { type Json, type Testbed } from '../support/testbed.js';
 
 const install = (bed: Testbed) => bed.ok('apply');
 

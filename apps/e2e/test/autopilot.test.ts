@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { REAL, VERSIONS } from '../support/environment.js';
 import { releaseFolder } from '../support/fixtures.js';
-import { type Json, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json } from '../support/testbed.js';
 
 scenario(
   'an upgrade by Autopilot',

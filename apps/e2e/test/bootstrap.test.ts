@@ -6,7 +6,8 @@ import { expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
 
 import { patiently, REAL, VERSIONS } from '../support/environment.js';
-import { type Json, scenario, type Testbed } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, type Testbed } from '../support/testbed.js';
 
 /** A folder of .deb files: Debian's cloud-init, and the Python that it needs. */
 const CLOUD_INIT = process.env.K0SWAY_TEST_CLOUD_INIT;

@@ -4,7 +4,8 @@ import { expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { REAL } from '../support/environment.js';
 import { chart, secret } from '../support/fixtures.js';
-import { type Json, scenario, type Testbed } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, type Testbed } from '../support/testbed.js';
 
 /** Serves a chart whose pod does not start without the Secret that its values name. */
 async function repository(bed: Testbed) {

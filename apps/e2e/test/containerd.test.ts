@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { REAL, VERSIONS } from '../support/environment.js';
 import { useFaultyBinary } from '../support/fixtures.js';
-import { scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
 
 const DROP_INS = '/etc/k0s/containerd.d';
 

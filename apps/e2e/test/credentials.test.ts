@@ -6,7 +6,8 @@ import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { KUBECTL } from '../support/environment.js';
 import { chart, chartRepository, configMap, manifest } from '../support/fixtures.js';
-import { cases, type Json, type Testbed } from '../support/testbed.js';
+import { cases } from '../support/scenario.js';
+import { type Json, type Testbed } from '../support/testbed.js';
 
 const ONE_CONTROLLER = { controllers: 1, workers: 0 };
 const install = (bed: Testbed) => bed.ok('apply');

@@ -2,7 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { expect, it } from 'vitest';
 import { CROSSES_ETCD, ETCD, patiently, REAL, SLOW, VERSIONS } from '../support/environment.js';
 import { CONFIG_MAPS, configMap, useFaultyBinary } from '../support/fixtures.js';
-import { cases, type Json, type Testbed } from '../support/testbed.js';
+import { cases } from '../support/scenario.js';
+import { type Json, type Testbed } from '../support/testbed.js';
 
 const STORAGE = {
   'its default storage': undefined,

@@ -3,7 +3,8 @@ import { parse } from 'yaml';
 import { DEFAULT_COMPONENTS, patiently, VERSIONS } from '../support/environment.js';
 import { releaseFolder } from '../support/fixtures.js';
 import { startSiteProxy } from '../support/site-proxy.js';
-import { type Age, type Json, scenario, type Testbed } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Age, type Json, type Testbed } from '../support/testbed.js';
 import { deployPair, expectClusterToServe } from '../support/workloads.js';
 
 async function readyComponents(bed: Testbed): Promise<string[]> {

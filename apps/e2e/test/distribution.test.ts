@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { beforeAll, expect, it } from 'vitest';
 import { patiently, REAL, SLOW, VERSIONS } from '../support/environment.js';
-import { scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
 
 const MIB = 1 << 20;
 

@@ -2,7 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { expect, it } from 'vitest';
 import { SLOW } from '../support/environment.js';
 import { chart, chartRepository, CONFIG_MAPS, configMap, manifest } from '../support/fixtures.js';
-import { type Json, scenario, type Testbed } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, type Testbed } from '../support/testbed.js';
 
 const [CONTROLLER, WORKER] = ['controller-1', 'worker-1'];
 const UNIT = '/etc/systemd/system/k0sworker.service';

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { patiently, REAL, VERSIONS } from '../support/environment.js';
-import { scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
 
 scenario(
   'what the live configuration does not carry',

@@ -3,7 +3,8 @@ import { REAL } from '../support/environment.js';
 import { type Case, chooseCases, chooseOperations, EXTENT, SEED } from '../support/fault-choice.js';
 import { runWithFault, stepsOf } from '../support/fault-injection.js';
 import { type Operation, OPERATIONS } from '../support/fault-operations.js';
-import { type Json, scenario, type Testbed } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, type Testbed } from '../support/testbed.js';
 
 /** Most of a case is waiting, so several clusters take cases at once. */
 const CLUSTERS = EXTENT === 'sample' ? 1 : 3;

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { SLOW } from '../support/environment.js';
-import { scenario, type Testbed } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Testbed } from '../support/testbed.js';
 
 const NFT =
   'flush ruleset\ntable inet mine { chain in { type filter hook input priority 0; policy drop; iif lo accept; ct state established,related accept; tcp dport 22 accept; }; }\n';

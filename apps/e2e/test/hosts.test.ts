@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { REAL, VERSIONS } from '../support/environment.js';
 import { useFaultyBinary } from '../support/fixtures.js';
-import { type Json, outcomes, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, outcomes } from '../support/testbed.js';
 
 scenario('OpenRC and busybox', { controllers: 1, workers: 1, age: 'old', init: 'openrc' }, (bed) => {
   it('installs, with odd text staying text', async () => {

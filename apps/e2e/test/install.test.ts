@@ -6,7 +6,8 @@ import { expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { KUBECTL, patiently, REAL, VERSIONS } from '../support/environment.js';
 import { manifest, pod } from '../support/fixtures.js';
-import { type Json, outcomes, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, outcomes } from '../support/testbed.js';
 
 const PLANTED = {
   inEnvironment: 'planted-in-the-environment',

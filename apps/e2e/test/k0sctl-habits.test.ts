@@ -4,7 +4,8 @@ import { expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { CLI, VERSIONS, SLOW } from '../support/environment.js';
 import { CONFIG_MAPS, configMap, digestOf, releaseFolder } from '../support/fixtures.js';
-import { type Json, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json } from '../support/testbed.js';
 
 scenario(
   'what k0sctl’s users do',

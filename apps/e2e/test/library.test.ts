@@ -6,7 +6,7 @@ import { Sensitive } from '@k0sway/secrets';
 import { expect, it } from 'vitest';
 import { VERSIONS } from '../support/environment.js';
 import { chart, chartRepository, CONFIG_MAPS, configMap, manifest } from '../support/fixtures.js';
-import { scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
 
 scenario(
   'the ten operations, as calls on a single host',

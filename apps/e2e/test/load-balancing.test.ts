@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { DEFAULT_COMPONENTS, patiently, REAL } from '../support/environment.js';
-import { type Json, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json } from '../support/testbed.js';
 
 scenario(
   'control-plane load balancing',

@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { MACHINES, REAL, VERSIONS } from '../support/environment.js';
 import { configMap, manifest, pod, releaseFolder } from '../support/fixtures.js';
-import { type Layout, scenario, type Testbed } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Layout, type Testbed } from '../support/testbed.js';
 
 const HOST = 'controller-1';
 const WRITTEN =

@@ -1,7 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { expect, it } from 'vitest';
 import { CONFIG_MAPS, configMap } from '../support/fixtures.js';
-import { outcomes, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { outcomes } from '../support/testbed.js';
 
 const CONTROLLERS = ['controller-1', 'controller-2', 'controller-3'];
 

@@ -3,7 +3,8 @@ import { beforeAll, expect, it } from 'vitest';
 import { DEFAULT_COMPONENTS, patiently, RELEASES } from '../support/environment.js';
 import { manifest, pod, sandboxDropIn } from '../support/fixtures.js';
 import { startRegistry } from '../support/registry.js';
-import { type Json, scenario, type Testbed } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, type Testbed } from '../support/testbed.js';
 import { deployment, deployPair, expectClusterToServe, on } from '../support/workloads.js';
 
 const WORKERS = ['worker-1', 'worker-2'];

@@ -2,7 +2,8 @@ import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { CRICTL, KUBE_PROXY, patiently, REAL, VERSIONS } from '../support/environment.js';
 import { digestOf, pod } from '../support/fixtures.js';
-import { type Json, outcomes, scenario, type Testbed } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, outcomes, type Testbed } from '../support/testbed.js';
 
 const DAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 

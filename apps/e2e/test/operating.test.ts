@@ -2,7 +2,8 @@ import { stat } from 'node:fs/promises';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { CONFIG_MAPS, configMap, manifest } from '../support/fixtures.js';
-import { type Json, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json } from '../support/testbed.js';
 
 const SECRET = 'a-secret-of-the-file';
 const soon = { timeout: 30_000 };

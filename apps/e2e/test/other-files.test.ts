@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { cases, type Json } from '../support/testbed.js';
+import { cases } from '../support/scenario.js';
+import { type Json } from '../support/testbed.js';
 
 cases(
   'other people’s files',

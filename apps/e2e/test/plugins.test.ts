@@ -4,7 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { tarballs } from '../support/packed.js';
-import { type Json, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json } from '../support/testbed.js';
 
 const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 const SECRET = 'a-secret-from-the-folder';

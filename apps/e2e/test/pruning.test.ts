@@ -1,7 +1,8 @@
 import { expect, it, vi } from 'vitest';
 import { patiently, REAL } from '../support/environment.js';
 import { CONFIG_MAPS, configMap, manifest, pod, secret, SECRETS } from '../support/fixtures.js';
-import { cases, type Testbed } from '../support/testbed.js';
+import { cases } from '../support/scenario.js';
+import { type Testbed } from '../support/testbed.js';
 
 const { metadata, spec } = pod('database');
 const database = {

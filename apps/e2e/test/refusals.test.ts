@@ -3,7 +3,8 @@ import { execa } from 'execa';
 import { afterEach, expect, it } from 'vitest';
 import { REAL } from '../support/environment.js';
 import { digestOf } from '../support/fixtures.js';
-import { type Json, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json } from '../support/testbed.js';
 
 scenario('what fails before anything is changed', { controllers: 1, workers: 1 }, (bed) => {
   const applyWith = (edit: (spec: Json) => unknown, command = 'apply') =>

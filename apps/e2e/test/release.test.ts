@@ -11,7 +11,8 @@ import {
   secret,
   SECRETS,
 } from '../support/fixtures.js';
-import { type Json, scenario, type Testbed } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, type Testbed } from '../support/testbed.js';
 
 async function withRelease<T>(bed: Testbed, work: () => Promise<T>) {
   bed.cli = cliOf(RELEASE!);

@@ -1,7 +1,8 @@
 import { expect, it, vi } from 'vitest';
 import { patiently, SLOW, VERSIONS } from '../support/environment.js';
 import { chart, chartRepository, CHARTS, manifest, pod } from '../support/fixtures.js';
-import { outcomes, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { outcomes } from '../support/testbed.js';
 
 const CLUSTER_CONFIG = '/apis/k0s.k0sproject.io/v1beta1/namespaces/kube-system/clusterconfigs/k0s';
 const namespace = (name: string) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });

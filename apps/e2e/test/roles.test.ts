@@ -2,7 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { expect, it } from 'vitest';
 import { VERSIONS } from '../support/environment.js';
 import { CONFIG_MAPS, configMap, releaseFolder } from '../support/fixtures.js';
-import { type Json, outcomes, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, outcomes } from '../support/testbed.js';
 
 scenario('roles, architectures and sources of the binary', { controllers: 2, workers: 2 }, (bed) => {
   const pretend = (host: string, machine: string) =>

@@ -4,7 +4,8 @@ import { parse } from 'yaml';
 import { whilePolling } from '../support/api-client.js';
 import { patiently, REAL, SLOW } from '../support/environment.js';
 import { CONFIG_MAPS, configMap } from '../support/fixtures.js';
-import { type Json, outcomes, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, outcomes } from '../support/testbed.js';
 
 const CONTROLLERS = ['controller-1', 'controller-2', 'controller-3'];
 const PKI = '/var/lib/k0s/pki';

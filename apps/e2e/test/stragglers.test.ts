@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { patiently, SLOW } from '../support/environment.js';
-import { outcomes, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { outcomes } from '../support/testbed.js';
 
 const workers = Number(process.env.K0SWAY_TEST_WORKERS ?? 3);
 

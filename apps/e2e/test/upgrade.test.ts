@@ -2,7 +2,8 @@ import { expect, it } from 'vitest';
 import { whilePolling } from '../support/api-client.js';
 import { CROSSES_ETCD, patiently, REAL, SLOW, VERSIONS } from '../support/environment.js';
 import { CONFIG_MAPS, configMap, pod, useFaultyBinary } from '../support/fixtures.js';
-import { type Json, outcomes, scenario, type Testbed } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json, outcomes, type Testbed } from '../support/testbed.js';
 
 const WILL_NOT_START = 'echo "Error: this k0s will not start" >&2; exit 1';
 

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { patiently, REAL, SLOW } from '../support/environment.js';
-import { type Json, scenario } from '../support/testbed.js';
+import { scenario } from '../support/scenario.js';
+import { type Json } from '../support/testbed.js';
 
 const FOLLOWED = 'sed -n "s/ *server: //p" /var/lib/k0s/kubelet.conf';
 

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { callEngine, onTerminal } from '../support/callers.js';
 import { CONFIG_MAPS, configMap, manifest } from '../support/fixtures.js';
-import { cases, type Json, type Testbed } from '../support/testbed.js';
+import { cases } from '../support/scenario.js';
+import { type Json, type Testbed } from '../support/testbed.js';
 
 async function buildProd(bed: Testbed) {
   bed.name = 'prod';
